@@ -1,0 +1,1 @@
+"""Tables: those that ship with labkit."""

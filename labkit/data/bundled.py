@@ -1,0 +1,54 @@
+"""The datasets and lessons that ship with labkit."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from labkit.errors import require_choice
+
+
+@dataclass(frozen=True)
+class Dataset:
+    units: dict[str, str]
+    source: str
+    levels: dict[str, list[str]] = field(default_factory=dict)  # the reference level comes first
+
+
+DATASETS = {
+    "mammal_brain": Dataset(
+        units={"Brain": "g", "Body": "kg", "Gestation": "days", "Litter": "young per litter"},
+        source="Sacher and Staffeldt (1974), as tabulated in Ramsey and Schafer, The Statistical Sleuth, case 9.2",
+    ),
+    "alcohol_metabolism": Dataset(
+        units={"Metabol": "mmol/litre-hour", "Gastric": "µmol/min/g"},
+        source="Frezza et al. (1990), as tabulated in Ramsey and Schafer, The Statistical Sleuth, case 11.1",
+        levels={"Sex": ["Male", "Female"], "Alcohol": ["Non-alcoholic", "Alcoholic"]},
+    ),
+    "hald_cement": Dataset(
+        units={"y": "cal/g", "x1": "%", "x2": "%", "x3": "%", "x4": "%"},
+        source="Woods, Steinour and Starke (1932)",
+    ),
+}
+
+
+def folder(name: str) -> Path:
+    """Where `datasets` or `lessons` is: inside an installed package, or beside it in a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    beside = package.parent
+    return (beside if (beside / "pyproject.toml").exists() and (beside / name).is_dir() else package / "bundled") / name
+
+
+def load_dataset(name: str) -> pd.DataFrame:
+    """A fresh copy of a built-in table, indexed by case label.
+
+    The names are "mammal_brain", "alcohol_metabolism" and "hald_cement".
+    `table.attrs` holds the units and the source.
+    """
+    require_choice("dataset", name, DATASETS)
+    dataset = DATASETS[name]
+    table = pd.read_csv(folder("datasets") / f"{name}.csv", index_col=0)
+    for column, levels in dataset.levels.items():
+        table[column] = pd.Categorical(table[column], levels)
+    table.attrs = {"units": dict(dataset.units), "source": dataset.source}
+    return table

@@ -1,0 +1,42 @@
+"""The errors that labkit raises on purpose. Each says what is wrong, where, and what to type."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class LabkitError(ValueError):
+    """The root of every labkit error."""
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython shows this in place of a traceback through code that the student did not write.
+        return [f"{type(self).__name__}: {self}"]
+
+
+class FormulaError(LabkitError):
+    """The formula cannot be read, or does not fit the table's columns."""
+
+
+class DataError(LabkitError):
+    """The data, or the cases asked for, cannot be used."""
+
+
+class ModelError(LabkitError):
+    """The question has no answer for this model."""
+
+
+def suggestion(wanted: object, known: Iterable[object]) -> str:
+    """A sentence that points from a name that does not exist to those that do."""
+    names = [str(name) for name in known]
+    by_folded = {name.casefold(): name for name in names}
+    if nearest := get_close_matches(str(wanted).casefold(), list(by_folded)[:5000], n=1):
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    if not names:
+        return "There are none."
+    return f"Choose from {', '.join(names[:10])}{', …' if len(names) > 10 else '.'}"
+
+
+def require_choice(what: str, value: object, choices: Iterable[str]) -> None:
+    """Refuse a value that is not one of the choices."""
+    choices = list(choices)
+    if not isinstance(value, str) or value not in choices:
+        raise LabkitError(f"There is no {what} {value!r}. {suggestion(value, choices)}")

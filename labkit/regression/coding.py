@@ -1,0 +1,86 @@
+"""Which columns of X stand for each term: indicators for factors, and products for interactions."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import combinations, product
+
+import numpy as np
+
+from labkit.errors import FormulaError
+from labkit.regression.arrays import Floats
+from labkit.regression.columns import Factor, Values
+from labkit.regression.expression import Variable
+from labkit.regression.formula import MOST_COLUMNS, Term
+
+
+@dataclass(frozen=True)
+class Column:
+    """A product of parts. A part's number picks a factor's level or one column of poly()."""
+
+    name: str
+    parts: tuple[tuple[Variable, int | None], ...]
+    term: Term | None = field(compare=False)
+
+    def fill(self, out: Floats, values: Mapping[Variable, Values]) -> None:
+        if not self.parts:
+            out[:] = 1
+        for position, (variable, which) in enumerate(self.parts):
+            value = values[variable]
+            part = value.codes == which if isinstance(value, Factor) else value if which is None else value[:, which]
+            out[:] = out * part if position else part
+
+
+INTERCEPT = Column("Intercept", (), None)
+
+
+def code(terms: Iterable[Term], intercept: bool, values: Mapping[Variable, Values]) -> tuple[Column, ...]:
+    """The columns of a model. A factor loses its reference level only where an earlier term stands in for it."""
+    columns = [INTERCEPT] if intercept else []
+    spanned: set[frozenset[Variable]] = {frozenset()} if intercept else set()
+    for term in terms:
+        for with_reference in _new_blocks(term, spanned, values):
+            choices = [_choices(variable, values[variable], whole) for variable, whole in with_reference.items()]
+            _refuse_if_wide(len(columns) + math.prod(map(len, choices)), term)
+            for choice in product(*choices):
+                columns.append(Column(":".join(name for name, _ in choice), tuple(part for _, part in choice), term))
+    return tuple(columns)
+
+
+def _new_blocks(
+    term: Term, spanned: set[frozenset[Variable]], values: Mapping[Variable, Values]
+) -> list[dict[Variable, bool]]:
+    """What a term adds to the model. Each block says, for its variables, whether all levels get a column.
+
+    x:A:B spans the pieces x, x:A, x:B and x:A:B, each without reference levels. Pieces that the model has already
+    are left out, and two that differ by one factor join into a block with all of that factor's levels.
+    """
+    factors = [variable for variable in term.variables if isinstance(values[variable], Factor)]
+    _refuse_if_wide(2 ** len(factors), term)
+    blocks = []
+    for size in range(len(factors), -1, -1):
+        for left_out in combinations(factors, size):
+            piece = [variable for variable in term.variables if variable not in left_out]
+            if frozenset(piece) not in spanned:
+                spanned.add(frozenset(piece))
+                blocks.append(dict.fromkeys(piece, False))
+    for factor in factors:
+        for block in [block for block in blocks if factor in block]:
+            if (smaller := {variable: whole for variable, whole in block.items() if variable != factor}) in blocks:
+                blocks.remove(smaller)
+                block[factor] = True
+    return blocks
+
+
+def _choices(variable: Variable, value: Values, whole: bool) -> list[tuple[str, tuple[Variable, int | None]]]:
+    if isinstance(value, Factor):
+        levels = list(enumerate(value.levels))[0 if whole else 1 :]
+        return [(f"{variable.name}[{level}]", (variable, which)) for which, level in levels]
+    if np.ndim(value) == 2:
+        return [(f"{variable.name}[{which + 1}]", (variable, which)) for which in range(value.shape[1])]
+    return [(variable.name, (variable, None))]
+
+
+def _refuse_if_wide(columns: int, term: Term) -> None:
+    if columns > MOST_COLUMNS + 1:
+        raise FormulaError(f"{term.name} takes the model past {MOST_COLUMNS:,} columns. Use fewer terms or levels.")

@@ -1,0 +1,98 @@
+"""A table's columns as numbers or as factors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from labkit.errors import DataError
+from labkit.regression.arrays import Bools, Floats, Ints
+from labkit.regression.expression import quote
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """A variable that names groups. The first level is the reference, and the code -1 is a missing value."""
+
+    codes: Ints
+    levels: tuple[str, ...]
+    may_be_numbers: bool = False  # read from text, so a typing slip could have hidden a column of numbers
+
+    def __getitem__(self, rows: Bools | Ints) -> "Factor":
+        return Factor(self.codes[rows], self.levels, self.may_be_numbers)
+
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.levels))
+
+    def with_levels(self, levels: Sequence[str]) -> "Factor":
+        """The same values under other codes. A value that is not among `levels` becomes missing."""
+        new_code = {level: code for code, level in enumerate(levels)}
+        recode = np.array([*(new_code.get(level, -1) for level in self.levels), -1])
+        return Factor(recode[self.codes], tuple(levels), self.may_be_numbers)
+
+    def without_unused_levels(self) -> "Factor":
+        return self.with_levels([level for level, count in zip(self.levels, self.counts(), strict=True) if count])
+
+
+Values: TypeAlias = Floats | Factor
+TRUTH_LEVELS = ("False", "True")
+
+
+def level_name(value: object) -> str:
+    """3 and 3.0 are the same level."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def is_missing(values: Values) -> Bools:
+    return values.codes < 0 if isinstance(values, Factor) else np.isnan(values)
+
+
+def read_column(table: pd.DataFrame, name: str, position: int) -> Values:
+    """A private copy of a column, so that later changes to the table change no result."""
+    column: pd.Series[Any] = table[table.columns[position]]
+    if isinstance(column, pd.DataFrame):
+        raise DataError(f"The table has {column.shape[1]} columns named {name!r}. Rename or remove all but one.")
+    dtype = column.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind in "iuf":
+        return np.array(column.values, float)
+    if isinstance(dtype, pd.CategoricalDtype):
+        return _factor(column.cat.codes.to_numpy(), dtype.categories, sort=False)
+    kind = infer_dtype(column, skipna=True)
+    if kind in ("integer", "floating", "mixed-integer-float", "decimal", "empty"):
+        return np.array(column.to_numpy(float, na_value=np.nan))
+    if kind.startswith(("date", "time", "period")):
+        raise DataError(
+            f"{name} holds dates or times. Make a number of it first, such as "
+            f"data['days'] = (data[{name!r}] - data[{name!r}].min()).dt.days"
+        )
+    try:
+        if kind in ("string", "boolean", "mixed", "mixed-integer"):
+            return _factor(*pd.factorize(column), sort=True)
+    except TypeError:
+        kind = "nested"
+    raise DataError(f"{name} holds {kind} values. A model needs plain numbers or text.")
+
+
+def _factor(codes: Any, distinct: Any, sort: bool) -> Factor:
+    names = tuple(level_name(value) for value in distinct)
+    levels = sorted(set(names), key=lambda level: (level.casefold(), level.swapcase())) if sort else dict.fromkeys(names)
+    return Factor(np.asarray(codes, np.intp), names, may_be_numbers=sort).with_levels(list(levels))
+
+
+def refuse_numbers_as_text(name: str, factor: Factor, cases: "pd.Index[Any]") -> None:
+    """One stray word must not turn a measurement into a factor with a level for each value."""
+    if not factor.may_be_numbers:
+        return
+    is_number = pd.Series(factor.levels, dtype=str).str.fullmatch(r"\s*[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*").to_numpy()
+    numeric = is_number[factor.codes]
+    if numeric.mean() <= 0.5:
+        return
+    remedy = f"If its values name groups, write C({quote(name)})."
+    if numeric.all():
+        raise DataError(f"{name} holds numbers stored as text. Convert it with pd.to_numeric. {remedy}")
+    row = int(numeric.argmin())
+    word = factor.levels[factor.codes[row]]
+    raise DataError(f"{name} holds numbers, but case {cases[row]} has {word!r}. Correct that value. {remedy}")

@@ -1,0 +1,99 @@
+"""The numbers by which models are compared. Each works on one model or on arrays of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from labkit import formats
+from labkit.regression.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What all the models of one comparison share."""
+
+    n: Any
+    ss_total: Any  # about the mean; about zero without an intercept
+    intercept: bool
+    log_weights: Any = 0.0  # their sum
+    ms_full: Any = np.nan  # MSRes of the model with every candidate term
+
+
+@dataclass(frozen=True)
+class Models:
+    sample: Sample
+    p: Any  # estimated coefficients, the intercept among them
+    ss_resid: Any
+    press: Any = np.nan
+
+
+def r2(models: Models) -> Any:
+    return np.where(models.p > models.sample.intercept, 1 - models.ss_resid / models.sample.ss_total, 0.0)
+
+
+def ms_resid(models: Models) -> Any:
+    df_resid = models.sample.n - models.p
+    return models.ss_resid / np.where(df_resid > 0, df_resid, np.nan)
+
+
+def adj_r2(models: Models) -> Any:
+    sample = models.sample
+    adjusted = 1 - ms_resid(models) / sample.ss_total * (sample.n - sample.intercept)
+    return np.where(models.p > sample.intercept, adjusted, 0.0)
+
+
+def cp(models: Models) -> Any:
+    ms_full = np.where(models.sample.ms_full > 0, models.sample.ms_full, np.nan)
+    return models.ss_resid / ms_full - models.sample.n + 2 * models.p
+
+
+def _deviance(models: Models) -> Any:
+    """−2 × the log-likelihood. With it, AIC and BIC count σ as a parameter, as R's AIC() and BIC() do."""
+    n = models.sample.n
+    return n * (np.log(2 * np.pi * models.ss_resid / n) + 1) - models.sample.log_weights
+
+
+def aic(models: Models) -> Any:
+    return _deviance(models) + 2 * (models.p + 1)
+
+
+def bic(models: Models) -> Any:
+    return _deviance(models) + np.log(models.sample.n) * (models.p + 1)
+
+
+@dataclass(frozen=True)
+class Criterion:
+    label: str
+    formula: Callable[[Models], Any]
+    decimals: int | None  # None: it is in the response's units squared, so show significant digits
+    larger_is_better: bool = False
+    guides_selection: bool = True
+
+    def of(self, models: Models) -> Floats:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.asarray(self.formula(models), float)
+
+    def loss(self, models: Models) -> Floats:
+        """The criterion, turned so that smaller is better."""
+        return -self.of(models) if self.larger_is_better else self.of(models)
+
+    def show(self, value: float) -> str:
+        return formats.number(value) if self.decimals is None else formats.fixed(value, self.decimals)
+
+
+CRITERIA = {
+    "r2": Criterion("R²", r2, 4, larger_is_better=True, guides_selection=False),  # it never falls as terms enter
+    "adj_r2": Criterion("Adjusted R²", adj_r2, 4, larger_is_better=True),
+    "ms_resid": Criterion("MSRes", ms_resid, None, guides_selection=False),  # it ranks models as adjusted R² does
+    "cp": Criterion("Cp", cp, 2),
+    "aic": Criterion("AIC", aic, 2),
+    "bic": Criterion("BIC", bic, 2),
+    "press": Criterion("PRESS", lambda models: models.press, None),
+}
+
+
+def criteria_table(models: Models) -> dict[str, Any]:
+    """The columns that every table of models has."""
+    return {"p": models.p, "ss_resid": models.ss_resid} | {name: each.of(models) for name, each in CRITERIA.items()}

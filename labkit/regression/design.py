@@ -1,0 +1,258 @@
+"""A formula applied to a table: the cases, the columns of X, and the one QR factorisation that all models share."""
+
+import re
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from labkit.errors import DataError, FormulaError, suggestion
+from labkit.formats import listing
+from labkit.regression.arrays import Bools, Floats, Ints
+from labkit.regression.coding import Column, code
+from labkit.regression.columns import TRUTH_LEVELS, Factor, Values, is_missing, read_column
+from labkit.regression.expression import Variable, find_column, quote
+from labkit.regression.formula import Formula, parse
+from labkit.regression.solution import Columns
+from labkit.regression.variables import Evaluator
+
+Weights: TypeAlias = "str | ArrayLike | None"
+Cases: TypeAlias = Hashable | Iterable[Hashable]
+
+MOST_CELLS = 100_000_000
+_ID_NAME = re.compile(
+    r"(.*[\W_])?id|(case|subject|batch|row|obs|observation|index|sample|patient|student)([\W_]?(id|no|number))?|unnamed: 0",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    formula: Formula
+    cases: "pd.Index[Any]"
+    sources: Mapping[str, Values]  # the table's own columns
+    values: Mapping[Variable, Values]  # the response and the predictors, worked out
+    weights: Floats | None
+    columns: tuple[Column, ...]
+    constants: dict[str, list[float]]
+    left_out: Mapping[str, "pd.Index[Any]"] = field(default_factory=dict)  # cause -> labels
+
+    def __post_init__(self) -> None:
+        for variable, value in self.values.items():
+            if isinstance(value, Factor) and not (counts := value.counts()).all():
+                raise DataError(
+                    f"That would leave no case with {variable.name} = {value.levels[counts.argmin()]}, "
+                    "and a group cannot be estimated from no cases. Keep at least one."
+                )
+        if not self.n:
+            raise DataError("That would leave no cases to fit.")
+        if self.y.min() == self.y.max() and (self.formula.intercept or not self.y[0]):
+            raise DataError(f"{self.formula.response.name} is {self.y[0]:g} in every case: there is nothing to explain.")
+
+    @property
+    def n(self) -> int:
+        return len(self.cases)
+
+    @property
+    def y(self) -> Floats:
+        return np.asarray(self.values[self.formula.response])
+
+    @property
+    def has_factors(self) -> bool:
+        return any(isinstance(value, Factor) for value in self.values.values())
+
+    def matrix(self, columns: tuple[Column, ...], values: Mapping[Variable, Values], n: int) -> Floats:
+        """These columns of X, worked out from `values`, with room for y after them."""
+        matrix = np.empty((n, len(columns) + 1), order="F")
+        with np.errstate(over="ignore", invalid="ignore"):
+            for position, column in enumerate(columns):
+                column.fill(matrix[:, position], values)
+        return matrix
+
+    @cached_property
+    def factored(self) -> Columns:
+        return self.factor(self.columns)
+
+    def factor(self, columns: tuple[Column, ...]) -> Columns:
+        matrix = self.matrix(columns, self.values, self.n)
+        matrix[:, -1] = self.y
+        names = [*(column.name for column in columns), self.formula.response.name]
+        return Columns.of(matrix, self.weights, self.formula.intercept, names)
+
+    def code(self, terms: Iterable[int]) -> tuple[Column, ...]:
+        """The columns that `ols` would give a formula of these terms alone."""
+        return code((self.formula.terms[term] for term in terms), self.formula.intercept, self.values)
+
+    def take(self, rows: Bools) -> "Design":
+        """The same columns on some of the cases."""
+        return replace(
+            self,
+            cases=self.cases[rows],
+            sources=_Taken(self.sources, rows),
+            values={variable: value[rows] for variable, value in self.values.items()},
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    def rows(self, cases: Cases) -> Ints:
+        """The positions of cases, given by label. 31 and "31" are the same label."""
+        one = isinstance(cases, str) or not isinstance(cases, Iterable) or self._is_label(cases)
+        return np.array([self._row(label) for label in ([cases] if one else cases)], np.intp)  # type: ignore[union-attr]
+
+    def _is_label(self, cases: object) -> bool:
+        return isinstance(cases, tuple) and cases in self._rows_by_label
+
+    @cached_property
+    def _rows_by_label(self) -> dict[Hashable, int]:
+        return {
+            spelling: -1 if repeated else row
+            for spellings in (self.cases.map(str), self.labels, self.cases)
+            for row, (spelling, repeated) in enumerate(zip(spellings, self.cases.duplicated(keep=False), strict=True))
+        }
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Each case's label as text."""
+        return list(map(str, self.cases.astype(str) if isinstance(self.cases, pd.DatetimeIndex) else self.cases))
+
+    def _row(self, label: object) -> int:
+        if isinstance(label, bool | np.bool_) or not isinstance(label, Hashable):
+            raise DataError("Name cases by their labels. From a condition, get the labels with data.index[condition].")
+        row = self._rows_by_label.get(label)
+        if row == -1:
+            raise DataError(f"Several cases have the label {label!r}. Number them afresh: data.reset_index(drop=True).")
+        if row is not None:
+            return row
+        for cause, labels in self.left_out.items():
+            if str(label) in labels.map(str):
+                raise DataError(f"Case {label} is already left out ({cause}).")
+        hint = suggestion(label, self.labels) if isinstance(label, str) else f"The labels are {listing(self.labels)}."
+        raise DataError(f"No case has the label {label!r}. {hint}")
+
+    def at(self, table: pd.DataFrame) -> tuple[dict[Variable, Values], Bools]:
+        """The predictors worked out on new cases, and which of those cases are complete."""
+        predictors = self.formula.predictors
+        names = tuple(map(str, table.columns))
+        wanted = {source: find_column(source, names) for variable in predictors for source in variable.sources}
+        sources = {source: read_column(table, name, names.index(name)) for source, name in wanted.items()}
+        complete = _complete(sources.values(), len(table))
+        evaluator = Evaluator(_Taken(sources, complete), table.index[complete], self.constants)
+        return {each: self._like_known(each, evaluator) for each in predictors}, complete
+
+    def _like_known(self, variable: Variable, evaluator: Evaluator) -> Values:
+        known = self.values[variable]
+        new = evaluator.factor(variable) if isinstance(known, Factor) else evaluator.value(variable)
+        if not isinstance(new, Factor):
+            return new
+        if not isinstance(known, Factor):
+            raise DataError(f"{variable.name} is a number in the model, but the new data has {new.levels[0]!r}.")
+        if unseen := [level for level in new.without_unused_levels().levels if level not in known.levels]:
+            raise DataError(f"The model never saw {variable.name} = {unseen[0]!r}. {suggestion(unseen[0], known.levels)}")
+        return new.with_levels(known.levels)
+
+
+class _Taken(Mapping[str, Values]):
+    """Some rows of each column, copied only when they are asked for."""
+
+    def __init__(self, columns: Mapping[str, Values], rows: Bools) -> None:
+        self._columns, self._rows = columns, rows
+
+    def __getitem__(self, name: str) -> Values:
+        return self._columns[name][self._rows]
+
+    def __iter__(self) -> Any:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+
+def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> Design:
+    """Cases with a missing value in any variable are left out here, once, so that all sub-models see the same cases."""
+    if not isinstance(formula, str) or not isinstance(data, pd.DataFrame):
+        raise FormulaError(
+            'Give the formula first and then a pandas table, as in ("y ~ x", data); '
+            f"got a {type(formula).__name__} and then a {type(data).__name__}."
+        )
+    names = tuple(map(str, data.columns.tolist()))
+    weight_column = find_column(weights, names) if isinstance(weights, str) else None
+    model = parse(formula, names, weight_column)
+    sources: Mapping[str, Values] = {name: read_column(data, name, names.index(name)) for name in model.sources}
+    cases, left_out = data.index.copy(), {}
+    precision = None if weights is None else _read_weights(data, weights, weight_column, names)
+    usable = _complete([*sources.values(), *([] if precision is None else [precision])], len(cases))
+    if not usable.all():
+        left_out["missing values"] = cases[~usable]
+    if precision is not None and (weightless := usable & (precision == 0)).any():
+        left_out["weight 0"], usable = cases[weightless], usable & ~weightless
+    if not usable.any():
+        gaps = [name for name, column in sources.items() if is_missing(column).any()]
+        cause = f"every row lacks a value of {listing(gaps)}" if gaps else "the table has no rows with a positive weight"
+        raise DataError(f"There are no cases to fit: {cause if len(cases) else 'the table has no rows'}.")
+    if left_out:
+        cases, sources = cases[usable], {name: column[usable] for name, column in sources.items()}
+        precision = None if precision is None else precision[usable]
+    evaluator = Evaluator(sources, cases, {})
+    values = {model.response: _response(model.response, evaluator)}
+    values |= {variable: _predictor(variable, evaluator, model) for variable in model.predictors}
+    columns = code(model.terms, model.intercept, values)
+    if len(columns) * len(cases) > MOST_CELLS:
+        raise DataError(f"{len(cases):,} cases by {len(columns):,} columns is over the limit of {MOST_CELLS:,} numbers.")
+    return Design(model, cases, sources, values, precision, columns, evaluator.constants, left_out)
+
+
+def _complete(columns: Iterable[Values], n: int) -> Bools:
+    missing = np.zeros(n, bool)
+    for column in columns:
+        missing |= is_missing(column)
+    return ~missing
+
+
+def _read_weights(data: pd.DataFrame, weights: Any, column: str | None, names: tuple[str, ...]) -> Floats:
+    if column is not None:
+        values = read_column(data, column, names.index(column))
+    elif np.ndim(weights) != 1 or (len(weights) != len(data) and not isinstance(weights, pd.Series)):
+        raise DataError(f"weights must be a column's name, or one number for each of the {len(data)} rows.")
+    else:
+        if isinstance(weights, pd.Series) and not weights.index.equals(data.index):
+            if not (weights.index.is_unique and data.index.isin(weights.index).all()):
+                raise DataError("The weights' labels do not match the table's. To go by position, use .to_numpy().")
+            weights = weights.reindex(data.index)
+        values = read_column(pd.DataFrame({"weights": weights}), "weights", 0)
+    if isinstance(values, Factor):
+        raise DataError(f"Weights must be numbers, not {values.levels[0]!r}.")
+    if (bad := (values < 0) | np.isinf(values)).any():
+        row = int(bad.argmax())
+        raise DataError(f"Case {data.index[row]} has weight {values[row]:g}. Weights must be finite and not negative.")
+    return values
+
+
+def _response(variable: Variable, evaluator: Evaluator) -> Values:
+    value = evaluator.value(variable)
+    if isinstance(value, Factor) and set(value.levels) <= set(TRUTH_LEVELS):
+        return value.with_levels(TRUTH_LEVELS).codes.astype(float)
+    if isinstance(value, Factor) or value.ndim > 1:
+        raise FormulaError(f"The response, left of the ~, must be one number for each case; {variable.name} is not.")
+    return value
+
+
+def _predictor(variable: Variable, evaluator: Evaluator, model: Formula) -> Values:
+    source = variable.sources[0]
+    if source in model.swept_in and _is_case_label(source, evaluator.columns[source]):
+        raise FormulaError(
+            f"The . takes in {source}, which only names the cases. "
+            f"Write . - {quote(source)}, or make it the labels: data.set_index({source!r})."
+        )
+    value = evaluator.value(variable)
+    if isinstance(value, Factor) and len((value := value.without_unused_levels()).levels) < 2:
+        raise DataError(f"{variable.name} is {value.levels[0]!r} in every case. Remove it from the formula.")
+    return value
+
+
+def _is_case_label(name: str, column: Values) -> bool:
+    if isinstance(column, Factor):
+        return len(column.codes) > 2 and column.counts().max() == 1
+    return bool(_ID_NAME.fullmatch(name)) and len(np.unique(column)) == len(column) and (column == column.round()).all()
