@@ -81,12 +81,15 @@ def require_nested(reduced: "Fit", full: "Fit") -> None:
     if not np.allclose(small.y, large.y, rtol=1e-13, atol=0):
         names = f"{reduced.model.response.name} and {full.model.response.name}"
         raise ModelError(f"The models have different responses ({names}), so their sums of squares do not compare.")
-    if not np.array_equal(*(np.ones(each.n) if each.weights is None else each.weights for each in (small, large))):
+    weights = [np.ones(each.n) if each.weights is None else each.weights for each in (small, large)]
+    if not np.array_equal(weights[0], weights[1]):
         raise ModelError("The models have different weights, so their sums of squares do not compare.")
     if outside := _not_spanned(reduced, full):
         if not _not_spanned(full, reduced):
             raise ModelError("The first model is the larger one. Put the reduced model first, and then the full.")
-        raise ModelError(f"The models are not nested: the full one lacks {listing(outside)}. Compare their AIC instead.")
+        raise ModelError(
+            f"The models are not nested: the full one lacks {listing(outside)}. Compare their AIC instead."
+        )
 
 
 def _not_spanned(reduced: "Fit", full: "Fit") -> list[str]:

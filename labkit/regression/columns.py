@@ -78,7 +78,9 @@ def read_column(table: pd.DataFrame, name: str, position: int) -> Values:
 
 def _factor(codes: Any, distinct: Any, sort: bool) -> Factor:
     names = tuple(level_name(value) for value in distinct)
-    levels = sorted(set(names), key=lambda level: (level.casefold(), level.swapcase())) if sort else dict.fromkeys(names)
+    levels = (
+        sorted(set(names), key=lambda level: (level.casefold(), level.swapcase())) if sort else dict.fromkeys(names)
+    )
     return Factor(np.asarray(codes, np.intp), names, may_be_numbers=sort).with_levels(list(levels))
 
 
@@ -86,7 +88,9 @@ def refuse_numbers_as_text(name: str, factor: Factor, cases: "pd.Index[Any]") ->
     """One stray word must not turn a measurement into a factor with a level for each value."""
     if not factor.may_be_numbers:
         return
-    is_number = pd.Series(factor.levels, dtype=str).str.fullmatch(r"\s*[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*").to_numpy()
+    is_number = (
+        pd.Series(factor.levels, dtype=str).str.fullmatch(r"\s*[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*").to_numpy()
+    )
     numeric = is_number[factor.codes]
     if numeric.mean() <= 0.5:
         return

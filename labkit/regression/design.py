@@ -25,7 +25,8 @@ Cases: TypeAlias = Hashable | Iterable[Hashable]
 
 MOST_CELLS = 100_000_000
 _ID_NAME = re.compile(
-    r"(.*[\W_])?id|(case|subject|batch|row|obs|observation|index|sample|patient|student)([\W_]?(id|no|number))?|unnamed: 0",
+    r"(.*[\W_])?id|unnamed: 0"
+    r"|(case|subject|batch|row|obs|observation|index|sample|patient|student)([\W_]?(id|no|number))?",
     re.IGNORECASE,
 )
 
@@ -51,7 +52,9 @@ class Design:
         if not self.n:
             raise DataError("That would leave no cases to fit.")
         if self.y.min() == self.y.max() and (self.formula.intercept or not self.y[0]):
-            raise DataError(f"{self.formula.response.name} is {self.y[0]:g} in every case: there is nothing to explain.")
+            raise DataError(
+                f"{self.formula.response.name} is {self.y[0]:g} in every case: there is nothing to explain."
+            )
 
     @property
     def n(self) -> int:
@@ -87,14 +90,20 @@ class Design:
         """The columns that `ols` would give a formula of these terms alone."""
         return code((self.formula.terms[term] for term in terms), self.formula.intercept, self.values)
 
-    def take(self, rows: Bools) -> "Design":
-        """The same columns on some of the cases."""
+    def without(self, rows: Ints) -> "Design":
+        """The same columns on fewer cases."""
+        keep = np.ones(self.n, bool)
+        keep[rows] = False
+        dropped = self.cases[~keep]
+        if "dropped" in self.left_out:
+            dropped = self.left_out["dropped"].append(dropped)
         return replace(
             self,
-            cases=self.cases[rows],
-            sources=_Taken(self.sources, rows),
-            values={variable: value[rows] for variable, value in self.values.items()},
-            weights=None if self.weights is None else self.weights[rows],
+            cases=self.cases[keep],
+            sources=_Taken(self.sources, keep),
+            values={variable: value[keep] for variable, value in self.values.items()},
+            weights=None if self.weights is None else self.weights[keep],
+            left_out={**self.left_out, "dropped": dropped} if len(dropped) else self.left_out,
         )
 
     def rows(self, cases: Cases) -> Ints:
@@ -128,7 +137,7 @@ class Design:
             return row
         for cause, labels in self.left_out.items():
             if str(label) in labels.map(str):
-                raise DataError(f"Case {label} is already left out ({cause}).")
+                raise DataError(f"Case {label} is not in the fit: it was left out ({cause}).")
         hint = suggestion(label, self.labels) if isinstance(label, str) else f"The labels are {listing(self.labels)}."
         raise DataError(f"No case has the label {label!r}. {hint}")
 
@@ -150,7 +159,9 @@ class Design:
         if not isinstance(known, Factor):
             raise DataError(f"{variable.name} is a number in the model, but the new data has {new.levels[0]!r}.")
         if unseen := [level for level in new.without_unused_levels().levels if level not in known.levels]:
-            raise DataError(f"The model never saw {variable.name} = {unseen[0]!r}. {suggestion(unseen[0], known.levels)}")
+            raise DataError(
+                f"The model never saw {variable.name} = {unseen[0]!r}. {suggestion(unseen[0], known.levels)}"
+            )
         return new.with_levels(known.levels)
 
 
@@ -190,7 +201,9 @@ def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> D
         left_out["weight 0"], usable = cases[weightless], usable & ~weightless
     if not usable.any():
         gaps = [name for name, column in sources.items() if is_missing(column).any()]
-        cause = f"every row lacks a value of {listing(gaps)}" if gaps else "the table has no rows with a positive weight"
+        cause = (
+            f"every row lacks a value of {listing(gaps)}" if gaps else "the table has no rows with a positive weight"
+        )
         raise DataError(f"There are no cases to fit: {cause if len(cases) else 'the table has no rows'}.")
     if left_out:
         cases, sources = cases[usable], {name: column[usable] for name, column in sources.items()}
@@ -200,7 +213,9 @@ def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> D
     values |= {variable: _predictor(variable, evaluator, model) for variable in model.predictors}
     columns = code(model.terms, model.intercept, values)
     if len(columns) * len(cases) > MOST_CELLS:
-        raise DataError(f"{len(cases):,} cases by {len(columns):,} columns is over the limit of {MOST_CELLS:,} numbers.")
+        raise DataError(
+            f"{len(cases):,} cases by {len(columns):,} columns is over the limit of {MOST_CELLS:,} numbers."
+        )
     return Design(model, cases, sources, values, precision, columns, evaluator.constants, left_out)
 
 

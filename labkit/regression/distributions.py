@@ -37,8 +37,8 @@ def f_log_p_value(f: Floats, df: Floats, df_resid: Floats) -> Floats:
 
 def normal_scores(values: Floats) -> Floats:
     """Where each value's rank falls in a standard normal sample of this size, as in R's qqnorm()."""
-    n = len(values)
+    n = int(np.count_nonzero(~np.isnan(values)))
     offset = 3 / 8 if n <= 10 else 1 / 2
-    scores = np.empty(n)
-    scores[np.argsort(values, kind="stable")] = special.ndtri((np.arange(1, n + 1) - offset) / (n + 1 - 2 * offset))
+    scores = np.full(len(values), np.nan)
+    scores[np.argsort(values, kind="stable")[:n]] = special.ndtri((np.arange(1, n + 1) - offset) / (n + 1 - 2 * offset))
     return scores

@@ -38,6 +38,14 @@ class Variable:
     def is_column(self) -> bool:
         return isinstance(self.tree, ast.Name)
 
+    @property
+    def function(self) -> str:
+        """The function that this variable applies directly to a column, as in `log(x)`; otherwise ""."""
+        match self.tree:
+            case ast.Call(func=ast.Name(id=name), args=[ast.Name(), *_]):
+                return name
+        return ""
+
 
 def quote(column: str) -> str:
     """A column's name as a formula needs it."""

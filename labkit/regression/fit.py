@@ -143,7 +143,9 @@ class Fit:
         require_choice("kind of ANOVA", kind, anova.KINDS)
         return anova.table(self, kind)
 
-    def predict(self, new: pd.DataFrame | Mapping[str, Any], interval: str = "confidence", level: float = 0.95) -> pd.DataFrame:
+    def predict(
+        self, new: pd.DataFrame | Mapping[str, Any], interval: str = "confidence", level: float = 0.95
+    ) -> pd.DataFrame:
         """A row per new case: estimate, std_error, ci_low and ci_high, on the scale of the formula's response.
 
         A "confidence" interval is for the mean response at those predictors. A "prediction" interval is for one new
@@ -155,7 +157,7 @@ class Fit:
         rows = self.design.matrix(self.columns, values, int(complete.sum()))[:, :-1]
         if not (estimable := self._estimable(rows)).all():
             raise ModelError(
-                f"Case {new.index[complete][estimable.argmin()]} cannot be predicted: it needs "
+                f"Case {new.index[complete][int(estimable.argmin())]} cannot be predicted: it needs "
                 f"{', '.join(self.aliased)}, which the data could not estimate."
             )
         estimate, error = np.full((2, len(new)), np.nan)
@@ -176,7 +178,9 @@ class Fit:
         inference = self._inference(*self.linear(self._contrast(weights)[None]), level)
         return pd.Series({name: values[0] for name, values in inference.items()})
 
-    def ratio(self, numerator: Mapping[str, float], denominator: Mapping[str, float], level: float = 0.95) -> "pd.Series[float]":
+    def ratio(
+        self, numerator: Mapping[str, float], denominator: Mapping[str, float], level: float = 0.95
+    ) -> "pd.Series[float]":
         """One combination of coefficients over another: estimate, std_error, ci_low and ci_high.
 
         The standard error is the delta method's. Trust it only when the denominator is many standard errors from 0.
@@ -191,12 +195,7 @@ class Fit:
 
     def without(self, cases: Cases) -> "Fit":
         """The same model refitted without some cases, which go by index label and never by position."""
-        keep = np.ones(self.n, bool)
-        keep[self.design.rows(cases)] = False
-        left_out = dict(self.candidates.left_out)
-        if not keep.all():
-            left_out["dropped"] = left_out.get("dropped", self.design.cases[:0]).append(self.design.cases[~keep])
-        return Fit(replace(self.candidates.take(keep), left_out=left_out), self.term_positions)
+        return Fit(self.candidates.without(self.design.rows(cases)), self.term_positions)
 
     def __repr__(self) -> str:
         return summary.text(self)
@@ -239,12 +238,12 @@ class Fit:
         estimate = centred @ self.solution.slopes + rows[:, :1].sum(axis=1) * self.design.factored.means[-1]
         return estimate, self.sigma * np.linalg.norm(centred @ self.solution.inverse, axis=1)
 
+    @cached_property
+    def estimates(self) -> Floats:
+        return np.where(np.isnan(self.covariance_root).any(axis=1), np.nan, self.linear(np.eye(len(self.names)))[0])
+
     def inference(self, level: float = 0.95) -> dict[str, Floats]:
-        estimate, error = self.linear(np.eye(len(self.names)))
-        if self.solution.aliased:
-            aliased = [column in self.solution.aliased for column in self._chosen]
-            estimate[aliased] = error[aliased] = np.nan
-        return self._inference(estimate, error, level)
+        return self._inference(self.estimates, self.sigma * np.linalg.norm(self.covariance_root, axis=1), level)
 
     def _inference(self, estimate: Floats, error: Floats, level: float) -> dict[str, Floats]:
         t = estimate / np.where(error > 0, error, np.nan)
@@ -279,7 +278,7 @@ class Fit:
         if not group:
             raise ModelError(f"{term} has no estimate, because the other terms determine it.")
         x = self.design.matrix(tuple(self.columns[each] for each in group), self.design.values, self.n)[:, :-1]
-        return x @ self.inference()["estimate"][group]
+        return x @ self.estimates[group]
 
     @property
     def ss_model(self) -> float:

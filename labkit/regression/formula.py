@@ -67,7 +67,7 @@ class Formula:
         """The hierarchy: `contains[i, j]` says that term i is an interaction that includes term j."""
         uses = np.array([[each in term.variables for each in self.predictors] for term in self.terms], float)
         uses = uses.reshape(len(self.terms), len(self.predictors))
-        return np.asarray((1 - uses) @ uses.T == 0) & ~np.eye(len(self.terms), dtype=bool)
+        return np.asarray(((1 - uses) @ uses.T == 0) & ~np.eye(len(self.terms), dtype=bool))
 
     def with_terms(self, positions: Iterable[int]) -> "Formula":
         return replace(self, terms=tuple(self.terms[position] for position in positions))
@@ -136,7 +136,9 @@ def _syntax_tree(text: str) -> ASTNode | Token | None:
 def _variable(token: Token, columns: tuple[str, ...]) -> Variable:
     if token.kind is Token.Kind.NAME:
         return column_variable(unquote(token.token), columns)
-    called = token.token.endswith(")") and token.source_start is not None and (token.source or "")[token.source_start] != "{"
+    called = (
+        token.token.endswith(")") and token.source_start is not None and (token.source or "")[token.source_start] != "{"
+    )
     return calculated_variable(token.token if called else f"I({token.token})", columns)
 
 

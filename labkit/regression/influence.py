@@ -89,7 +89,7 @@ class Influence:
     @property
     def covratio(self) -> Floats:
         with np.errstate(over="ignore"):
-            return (self._ms_without / self._ms_resid) ** self.p / self._slack
+            return np.asarray((self._ms_without / self._ms_resid) ** self.p / self._slack)
 
     def dfbetas(self, covariance_root: Floats) -> Floats:
         """How far each case moves each estimate, in standard errors. The root has a row for each estimate."""

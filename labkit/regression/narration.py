@@ -77,7 +77,11 @@ def title(rule: Rule) -> str:
 def sentence(rule: Rule, decision: Decision) -> str:
     move, advised = decision.chosen, decision.advised
     if move is not advised:
-        did = f"{move.term} {_verb(move)} and stays {'in' if move.action == 'add' else 'out'}" if move else "it stops here"
+        did = (
+            f"{move.term} {_verb(move)} and stays {'in' if move.action == 'add' else 'out'}"
+            if move
+            else "it stops here"
+        )
         would = f"{'added' if advised.action == 'add' else 'removed'} {advised.term}" if advised else "stopped"
         return f"You overruled the method: {did}, where it would have {would}."
     if move is None:
@@ -107,7 +111,9 @@ def _against_threshold(rule: Rule, move: Candidate, passes: bool) -> str:
     if round(value, 3 if by_p else 2) == threshold or (by_p and max(value, threshold) < 0.001):
         shown = f"{'p' if by_p else 'F'} = {value:.6g}"
     side = "below" if adding == by_p else "above"
-    return f"its {shown} is {'' if passes else 'not '}{side} the {threshold:g} needed to {'enter' if adding else 'leave'}"
+    return (
+        f"its {shown} is {'' if passes else 'not '}{side} the {threshold:g} needed to {'enter' if adding else 'leave'}"
+    )
 
 
 def _why_it_stops(rule: Rule, decision: Decision) -> str:

@@ -3,7 +3,9 @@
 import numpy as np
 
 from labkit.regression.arrays import Floats
+from labkit.regression.design import Design
 from labkit.regression.fit import Fit
+from labkit.regression.tableau import Space, Tableau
 
 
 def added_variable(fit: Fit, coefficient: int, rows: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -14,7 +16,15 @@ def added_variable(fit: Fit, coefficient: int, rows: Floats, y: Floats) -> tuple
     """
     root = fit.covariance_root[coefficient]
     x_left = fit.centred(rows) @ (fit.solution.inverse @ root) / (root @ root)
-    return x_left, y - fit.linear(rows)[0] + fit.inference()["estimate"][coefficient] * x_left
+    return x_left, y - fit.linear(rows)[0] + fit.estimates[coefficient] * x_left
+
+
+def partial_correlations(design: Design, terms: tuple[int, ...]) -> Floats:
+    """Each candidate term's correlation with y, given these terms (apart from itself). NaN if it has several df."""
+    space = Space.of(design)
+    tableau = Tableau(space, space.columns.triangle[None])
+    tableau.move_to(np.isin(np.arange(space.terms), terms)[None])
+    return np.asarray(tableau.weigh().partial_r[0])
 
 
 def smooth(x: Floats, y: Floats, at: Floats, span: float = 2 / 3) -> Floats:

@@ -80,10 +80,10 @@ class Path:
     @cached_property
     def criteria(self) -> list[dict[str, float]]:
         """For each step. These fits are not kept, as each holds arrays as long as the data."""
-        return [Fit(self.design, model).criteria_against(self._full) for model in self.models]
+        return [Fit(self.design, model).criteria_against(self.full_fit) for model in self.models]
 
     @cached_property
-    def _full(self) -> Fit:
+    def full_fit(self) -> Fit:
         return Fit(self.design)
 
     def decision(self, step: int) -> Decision:
@@ -98,11 +98,12 @@ class Path:
         tested = (this.block[0] != Block.HIERARCHY) & (df > 0)
         f = np.where(tested, this.f[0], np.nan)
         p_values = f_p_value(f, df, df_error)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            partial_r = np.where(df == 1, this.weighing.sign[0] / np.sqrt(1 + df_error / f), np.nan)
+        partial_r = np.where(tested, this.weighing.partial_r[0], np.nan)
         present, values = np.nan, np.full(len(f), np.nan)
         if not self.rule.by_test:
-            now, after = map(CRITERIA[self.rule.criterion].of, moves_as_models(self._full.sample, this.model, this.weighing))
+            now, after = map(
+                CRITERIA[self.rule.criterion].of, moves_as_models(self.full_fit.sample, this.model, this.weighing)
+            )
             present, values = now.item(), np.where(this.block[0] != Block.HIERARCHY, after[0], np.nan)
         candidates = []
         for term in np.flatnonzero(this.block[0] != Block.DIRECTION).tolist():
@@ -129,7 +130,11 @@ class Path:
         styles = {"f": formats.fixed, "p_value": formats.p_value} | {name: each.show for name, each in CRITERIA.items()}
         steps = self.steps().drop(columns=["p", "ss_resid", "ms_resid"])
         shown = pd.DataFrame({name: steps[name].map(styles.get(name, str)) for name in steps.columns})
-        return narration.title(self.rule), shown, [self.stop_reason, f"Chosen: {self.fit.formula}", *summary.notes(self.fit)]
+        return (
+            narration.title(self.rule),
+            shown,
+            [self.stop_reason, f"Chosen: {self.fit.formula}", *summary.notes(self.fit)],
+        )
 
     def __repr__(self) -> str:
         return summary.as_text(*self._summary())

@@ -35,7 +35,9 @@ class Rule:
     keep: tuple[int, ...] = ()  # positions of the terms that are forced in
 
     @classmethod
-    def of(cls, method: str, criterion: str, enter: float | None, remove: float | None, keep: tuple[int, ...]) -> "Rule":
+    def of(
+        cls, method: str, criterion: str, enter: float | None, remove: float | None, keep: tuple[int, ...]
+    ) -> "Rule":
         require_choice("criterion", criterion, SELECTION_CRITERIA)
         if criterion not in DEFAULT_THRESHOLD:
             enter = remove = None
@@ -134,7 +136,12 @@ def search(
         if not (going := chosen != STOP).all():
             if not going.any():
                 return
-            tableau, samples, following, visited = tableau.take(going), samples[going], following[going], visited[:, going]
+            tableau, samples, following, visited = (
+                tableau.take(going),
+                samples[going],
+                following[going],
+                visited[:, going],
+            )
             sample = replace(sample, n=sample.n[going], ss_total=sample.ss_total[going], ms_full=sample.ms_full[going])
         model, visited = following, np.concatenate([visited, following[None]])
 

@@ -62,6 +62,13 @@ class Weighing:
     ss_after: Floats
     press_after: Floats
 
+    @property
+    def partial_r(self) -> Floats:
+        """Squared, it is the share of the smaller model's SSRes that the term explains."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            share = self.extra_ss / np.maximum(self.ss_resid[:, None], self.ss_after)
+            return np.where((self.df == 1) & np.isfinite(share), self.sign * np.sqrt(np.minimum(share, 1)), np.nan)
+
 
 class Tableau:
     def __init__(self, space: Space, matrices: Floats, counts: Floats | None = None) -> None:

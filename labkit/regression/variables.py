@@ -67,7 +67,9 @@ class Evaluator:
         if not (finite := np.isfinite(values)).all():
             rows = np.flatnonzero(~(finite.all(axis=1) if finite.ndim > 1 else finite))
             inputs = ((name, self.columns[name]) for name in self._variable.sources)
-            where = " and ".join(f"{name} is {each[rows[0]]:g}" for name, each in inputs if not isinstance(each, Factor))
+            where = " and ".join(
+                f"{name} is {each[rows[0]]:g}" for name, each in inputs if not isinstance(each, Factor)
+            )
             others = f" (and {count(len(rows) - 1, 'other')})" if len(rows) > 1 else ""
             remedy = "Correct it" if self._variable.is_column else "Use another transformation"
             raise DataError(
@@ -136,7 +138,9 @@ class Evaluator:
             try:
                 inspect.signature(method).bind(key, *call.args, **options)
             except TypeError:
-                raise self._error("write " + ('C(x) or C(x, ref="level")' if function == "C" else "poly(x, 2)")) from None
+                raise self._error(
+                    "write " + ('C(x) or C(x, ref="level")' if function == "C" else "poly(x, 2)")
+                ) from None
             return method(key, *call.args, **options)
         if len(call.args) != 1 or call.keywords:
             raise self._error(f"{function}() takes one argument")

@@ -1,0 +1,1 @@
+"""The state of one investigation, which every view shows and changes."""
