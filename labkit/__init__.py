@@ -1,7 +1,7 @@
 """Jupyter widgets and lessons for teaching regression model selection."""
 
-from labkit.data.bundled import load_dataset
-from labkit.errors import LabkitError
-from labkit.regression.anova import compare
-from labkit.regression.fit import Fit, ols
-from labkit.regression.path import Path, backward, forward, stepwise
+import lazy_loader
+
+# The public names are listed in __init__.pyi. Each is imported when it is first used, so that a command or a plain
+# fit does not wait for the widgets.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,10 +1,10 @@
-"""The datasets and lessons that ship with labkit."""
+"""The datasets that ship with labkit."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import pandas as pd
 
+from labkit.data.folders import bundled
 from labkit.errors import require_choice
 
 
@@ -32,13 +32,6 @@ DATASETS = {
 }
 
 
-def folder(name: str) -> Path:
-    """Where `datasets` or `lessons` is: inside an installed package, or beside it in a checkout."""
-    package = Path(__file__).resolve().parents[1]
-    beside = package.parent
-    return (beside if (beside / "pyproject.toml").exists() and (beside / name).is_dir() else package / "bundled") / name
-
-
 def load_dataset(name: str) -> pd.DataFrame:
     """A fresh copy of a built-in table, indexed by case label.
 
@@ -47,7 +40,7 @@ def load_dataset(name: str) -> pd.DataFrame:
     """
     require_choice("dataset", name, DATASETS)
     dataset = DATASETS[name]
-    table = pd.read_csv(folder("datasets") / f"{name}.csv", index_col=0)
+    table = pd.read_csv(bundled("datasets") / f"{name}.csv", index_col=0)
     for column, levels in dataset.levels.items():
         table[column] = pd.Categorical(table[column], levels)
     table.attrs = {"units": dict(dataset.units), "source": dataset.source}

@@ -1,0 +1,16 @@
+from .analysis.analysis import Analysis as Analysis
+from .data.datasets import load_dataset as load_dataset
+from .errors import LabkitError as LabkitError
+from .regression.anova import compare as compare
+from .regression.fit import Fit as Fit
+from .regression.fit import ols as ols
+from .regression.path import Path as Path
+from .regression.path import backward as backward
+from .regression.path import forward as forward
+from .regression.path import stepwise as stepwise
+from .widgets.builder import ModelBuilder as ModelBuilder
+from .widgets.influence import InfluenceExplorer as InfluenceExplorer
+from .widgets.partial import PartialResidualExplorer as PartialResidualExplorer
+from .widgets.scatter import ScatterMatrix as ScatterMatrix
+from .widgets.stepper import SelectionStepper as SelectionStepper
+from .widgets.workbench import explore as explore

@@ -1,0 +1,1 @@
+"""Pure functions from results to descriptions of what to draw, and the matplotlib renderer for those descriptions."""

@@ -1,0 +1,140 @@
+"""The panels of the influence view."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from labkit import formats
+from labkit.analysis.analysis import Analysis
+from labkit.charts.axes import Axis
+from labkit.charts.cases import CLICK_HINT, Cases, kept_cases, largest
+from labkit.charts.fitted import Against, Backdrop, data_chart
+from labkit.charts.scene import Chart, Key, Labels, Line, Mark, Row, Scene, level, segments, straight, upright
+from labkit.charts.tables import with_and_without
+from labkit.regression.arrays import Floats
+from labkit.regression.distributions import normal_scores
+from labkit.regression.fit import Fit
+from labkit.regression.influence import LARGE_COOKS_D, MEASURES, cook_contour
+
+PAGES = {
+    "Fit and leverage": ("data", "leverage"),
+    "Case by case": ("data", "measure"),
+    "Residuals": ("residuals", "normal"),
+    "All panels": ("data", "leverage", "measure", "residuals", "normal"),
+}
+
+
+def influence_scene(analysis: Analysis, backdrop: Backdrop, page: str, against: Against, measure: str) -> Scene:
+    panels = _Panels(analysis, backdrop, against, measure)
+    charts: list[Chart] = [getattr(panels, name)() for name in PAGES[page]]
+    table = with_and_without(analysis)
+    if len(charts) > 2:
+        for chart in charts:
+            short = chart.y.label.replace("Standardized", "Std.").replace("Studentized", "Stud.").split(" (")[0]
+            chart.legend, chart.y = None, replace(chart.y, label=short.removesuffix(", likewise"))
+        rows = [Row(11, charts[:2]), Row(10.4, charts[2:]), Row(9.6, [table])]
+    else:
+        rows = [Row(20, charts), Row(11, [table])]
+    brushable = against.kind == "data" and "data" in PAGES[page]
+    hint = CLICK_HINT + " Drag across the data to keep only that range." * brushable + panels.cases.sampling
+    return Scene(rows, hint, analysis.design.labels)
+
+
+class _Panels:
+    """A dropped case has no measures of its own, so it stays where the fit to all cases put it."""
+
+    def __init__(self, analysis: Analysis, backdrop: Backdrop, against: Against, measure: str) -> None:
+        self.analysis, self.backdrop, self.against = analysis, backdrop, against
+        self.fit, self.kept = analysis.fit, kept_cases(analysis)
+        self.kind, _, self.coefficient = measure.partition(" ")
+        self.cooks_d = self._both(lambda fit: fit.measures.cooks_d)[0]
+        self.cases = Cases(analysis, backdrop.groups, MEASURES["cooks_d"].flags(self.cooks_d, self.fit.n, self.fit.p))
+
+    def _both(self, measure: Callable[[Fit], Floats]) -> tuple[Floats, Floats]:
+        """As drawn now, and with all cases. An axis that covers both holds still while cases come and go."""
+        everyone = measure(self.backdrop.fit)
+        if self.kept.all():
+            return everyone, everyone
+        now = everyone.copy()
+        now[self.kept] = measure(self.fit)
+        return now, everyone
+
+    @cached_property
+    def standardized(self) -> tuple[Floats, Floats]:
+        return self._both(lambda fit: fit.measures.standardized)
+
+    @cached_property
+    def notable(self) -> list[int]:
+        size = np.abs(self.standardized[0])
+        return [*largest(self.cooks_d, self.cases.flagged, 2), *largest(size, self.kept & (size > 2.2), 2)]
+
+    def _chart(
+        self, key: str, title: str, axes: tuple[Axis, Axis], x: Floats, y: Floats, behind: list[Mark], legend: list[Key]
+    ) -> Chart:
+        marks = [self.cases.labels(x, y, self.notable), *behind, self.cases.points(x, y)]
+        return Chart(key, title, *axes, marks, legend, click="toggle")
+
+    def data(self) -> Chart:
+        return data_chart(self.analysis, self.backdrop, self.cases, self.against, self.notable)
+
+    def leverage(self) -> Chart:
+        (x, x_all), (y, y_all) = self._both(lambda fit: fit.measures.leverage), self.standardized
+        n, p = self.fit.n, self.fit.p
+        high = MEASURES["leverage"].cutoff(n, p)
+        x_axis = Axis.covering("Leverage", x, x_all, [0, min(high, 1)])
+        y_axis = Axis.covering("Standardized residual", y, y_all, [-2.5, 2.5])
+        behind: list[Mark] = [level(x_axis, 0, "faint"), upright(high, y_axis, "faint")]
+        reach = min(x_axis.high, 1.0)
+        grid = reach * np.linspace(0.03, 1, 40) ** 2
+        for cooks_d, tone in ((MEASURES["cooks_d"].cutoff(n, p), "muted"), (LARGE_COOKS_D, "warn")):
+            contour = cook_contour(cooks_d, grid, p)
+            behind.append(Line([*grid, np.nan, *grid], [*contour, np.nan, *-contour], tone, tone == "muted", 1))
+        behind.append(Labels([high], [y_axis.low], ["2p/n"], "muted"))
+        legend = [Key("Cook's D = 4/n", "dashed", "muted"), Key("D = 1", "line", "warn"), Key("D over 4/n", "flagged")]
+        return self._chart("leverage", "Residual against leverage", (x_axis, y_axis), x, y, behind, legend)
+
+    def measure(self) -> Chart:
+        measure, label = MEASURES[self.kind], MEASURES[self.kind].label
+        if self.kind == "dfbetas":
+            column = [self.fit.names.index(self.coefficient)]
+            y, y_all = self._both(lambda fit: fit.measures.dfbetas(fit.covariance_root[column])[:, 0])
+        else:
+            y, y_all = self._both(lambda fit: getattr(fit.measures, self.kind))
+        cutoff = measure.cutoff(self.fit.n, self.fit.p)
+        limits = [measure.centre + cutoff, *[measure.centre - cutoff] * measure.two_sided]
+        cases = Cases(self.analysis, self.backdrop.groups, measure.flags(y, self.fit.n, self.fit.p))
+        x = np.arange(1.0, len(y) + 1)
+        x_axis = Axis.covering("Row of the table", x, whole=True)
+        y_axis = Axis.covering(label, y, y_all, limits, measure.centre)
+        stems = cases.drawn if len(y) <= 300 else cases.drawn[:0]
+        marks: list[Mark] = [segments(x[stems], measure.centre, x[stems], y[stems], "faint"), cases.points(x, y)]
+        marks.append(cases.labels(x, y, largest(np.abs(y - measure.centre), cases.flagged, 4)))
+        marks += [level(x_axis, limit, "warn", dashed=True) for limit in limits]
+        shown = " and ".join(formats.number(limit, 3) for limit in sorted(limits))
+        legend = [Key(f"cutoff {measure.rule}: {shown}", "dashed", "warn"), Key("beyond it", "flagged")]
+        title = f"{label} for {self.coefficient}" if self.coefficient else f"{label} by case"
+        return Chart("measure", title, x_axis, y_axis, marks, legend, click="toggle")
+
+    def residuals(self) -> Chart:
+        (x, x_all), (y, y_all) = (
+            self._both(lambda fit: fit.fitted),
+            self._both(lambda fit: fit.measures.weighted_residual),
+        )
+        label = "Residual" if self.fit.design.weights is None else "Weighted residual"
+        axes = Axis.covering("Fitted value", x, x_all), Axis.covering(label, y, y_all)
+        legend = self.cases.legend() + self.cases.dropped_key()
+        return self._chart("residuals", "Residual against fitted", axes, x, y, [level(axes[0], 0)], legend)
+
+    def normal(self) -> Chart:
+        (x, x_all), (y, y_all) = self._both(lambda fit: normal_scores(fit.measures.standardized)), self.standardized
+        axes = Axis.covering("Normal quantile", x_all), Axis.covering("Standardized residual", y, y_all, [-2.5, 2.5])
+        legend = [Key("where normal errors would lie", "dashed", "muted")]
+        return self._chart("normal", "Normal QQ plot", axes, x, y, [straight(axes[0], 0, 1, "muted", True)], legend)
+
+
+def measure_choices(fit: Fit) -> dict[str, str]:
+    """From a menu's label to a measure's name. DFBETAS has one for each coefficient."""
+    simple = {measure.label: name for name, measure in MEASURES.items() if name != "dfbetas"}
+    return simple | {f"DFBETAS {fit.names[each]}": f"dfbetas {fit.names[each]}" for each in fit.estimated}

@@ -1,0 +1,200 @@
+"""What a view shows, as plain data: rows of charts, tables and notes.
+
+The live board and the matplotlib renderer both draw these, and know nothing else. Every string is plain text.
+A tone is a role, such as "muted" or "group1", that each renderer turns into a colour.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from labkit.charts.axes import Axis
+from labkit.regression.arrays import Ints
+
+Action: TypeAlias = tuple[str, str | int | None]  # what a click asks of the view: a name and a value
+GROUPS = 8  # each has its own colour and shape
+
+
+class Status(IntEnum):
+    PLAIN = 0
+    FLAGGED = 1
+    DROPPED = 2
+
+
+@dataclass
+class Points:
+    x: ArrayLike
+    y: ArrayLike
+    items: Ints | None = None  # for each point, its place in the scene's names; such points can be clicked
+    group: ArrayLike = 0
+    status: ArrayLike = Status.PLAIN
+    size: float = 1.0
+
+
+@dataclass
+class Line:
+    """A NaN lifts the pen."""
+
+    x: ArrayLike
+    y: ArrayLike
+    tone: str = "ink"
+    dashed: bool = False
+    width: float = 2.0
+
+
+@dataclass
+class Bars:
+    left: ArrayLike
+    right: ArrayLike
+    bottom: ArrayLike
+    top: ArrayLike
+    tone: str = "group0"
+
+
+@dataclass
+class Labels:
+    """Text beside places. Where labels would collide, the earlier one wins."""
+
+    x: ArrayLike
+    y: ArrayLike
+    text: Sequence[str]
+    tone: str = "ink"
+
+
+Mark: TypeAlias = Points | Line | Bars | Labels
+
+
+@dataclass
+class Key:
+    """A legend's entry. Its symbol is "point", "flagged", "dropped", "line", "dashed" or "bar"."""
+
+    text: str
+    symbol: str = "line"
+    tone: str = "ink"
+
+
+@dataclass
+class Chart:
+    key: str
+    title: str
+    x: Axis
+    y: Axis
+    marks: list[Mark]
+    legend: Sequence[Key] | None = None  # an empty one still takes its line, so that charts side by side align
+    click: str = ""  # the actions that a click on a point, a drag across the plot, and a dragged point ask for
+    brush: str = ""
+    drag: str = ""
+    width: float = 1.0
+    in_grid: bool = False  # then it leaves the same room on its left as its neighbours do
+
+    @property
+    def gutter(self) -> float:
+        """The room left of the plot, in ems."""
+        if self.in_grid:
+            return 4.6
+        longest = max((len(text) for _, text in self.y.ticks), default=0)
+        return 0.6 * min(max(longest, 4), 14) + (2.0 if self.y.label else 0.6)
+
+
+@dataclass
+class Gauge:
+    """A small picture in a table's cell. Every position is a share of the cell's width."""
+
+    spans: Sequence[tuple[float, float, str]]  # from, to, and a style: "bar" or "interval" or "ghost"
+    rules: Sequence[float] = ()
+    dot: float | None = None
+
+
+@dataclass
+class Cell:
+    text: str = ""
+    tone: str = ""
+    action: Action | None = None
+    gauge: Gauge | None = None
+    span: int = 1
+    shade: float = 0.0  # from -1 to 1
+    name: str = ""  # what a button does, in full, where its text is too short to tell
+
+
+Cells: TypeAlias = Sequence[str | Cell]
+
+
+@dataclass
+class Table:
+    key: str
+    title: str
+    columns: Sequence[tuple[str, float]]  # each one's alignment, "<" or ">", and its share of the width
+    head: Sequence[Cells]
+    rows: Sequence[Cells]
+    chosen: int | None = None  # the row to highlight, and to keep in sight
+    width: float = 1.0
+    wrap: bool = False
+
+
+@dataclass
+class Strip:
+    """A line of chips, such as the moves of a path."""
+
+    key: str
+    title: str
+    cells: Sequence[Cell]
+    width: float = 1.0
+
+
+@dataclass
+class Note:
+    key: str
+    text: str = ""
+    tone: str = ""
+    title: str = ""
+    width: float = 1.0
+
+
+Panel: TypeAlias = Chart | Table | Strip | Note
+
+
+@dataclass
+class Row:
+    height: float  # a share of the scene's height; about a line of text for each 1.4
+    panels: Sequence[Panel]
+
+
+@dataclass
+class Scene:
+    rows: Sequence[Row]
+    hint: str = ""  # what can be done here; a picture leaves it out
+    names: Sequence[str] = field(default_factory=tuple)  # of the cases or models that points stand for
+
+    @property
+    def charts(self) -> dict[str, Chart]:
+        return {panel.key: panel for row in self.rows for panel in row.panels if isinstance(panel, Chart)}
+
+
+def columns(layout: str) -> list[tuple[str, float]]:
+    """Table columns from a shorthand: "<2 >1" is a left-aligned column twice as wide as a right-aligned one."""
+    return [(each[0], float(each[1:])) for each in layout.split()]
+
+
+def segments(
+    x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, tone: str = "muted", width: float = 1.0
+) -> Line:
+    ends = np.stack(np.broadcast_arrays(x0, x1, np.nan, y0, y1, np.nan), axis=-1)
+    return Line(ends[..., :3].ravel(), ends[..., 3:].ravel(), tone, width=width)
+
+
+def level(x: Axis, y: float, tone: str = "muted", dashed: bool = False) -> Line:
+    """A horizontal rule."""
+    return Line([x.low, x.high], [y, y], tone, dashed, 1.0)
+
+
+def upright(x: float, y: Axis, tone: str = "muted", dashed: bool = False, width: float = 1.0) -> Line:
+    """A vertical rule."""
+    return Line([x, x], [y.low, y.high], tone, dashed, width)
+
+
+def straight(x: Axis, intercept: float, slope: float, tone: str = "ink", dashed: bool = False) -> Line:
+    return Line([x.low, x.high], [intercept + slope * x.low, intercept + slope * x.high], tone, dashed)

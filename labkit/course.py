@@ -1,0 +1,49 @@
+"""Giving a student the lessons."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from labkit.data.folders import bundled
+from labkit.errors import LabkitError
+
+FIRST_LESSON = "00_start_here.ipynb"
+
+
+def copy_lessons(folder: Path) -> dict[str, bool]:
+    """Copy each lesson, without its outputs, unless a file of that name is there. Says which were copied."""
+    if folder.exists() and not folder.is_dir():
+        raise LabkitError(f"{folder} is a file. Name a folder for the lessons.")
+    folder.mkdir(parents=True, exist_ok=True)
+    lessons = sorted(bundled("lessons").glob("*.ipynb"))
+    return {lesson.name: write_new(folder / lesson.name, _without_outputs(lesson)) for lesson in lessons}
+
+
+def write_new(path: Path, text: str) -> bool:
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        return False
+    return True
+
+
+def _without_outputs(lesson: Path) -> str:
+    notebook = json.loads(lesson.read_bytes())
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+
+
+def open_jupyterlab(folder: Path) -> int:
+    """Run JupyterLab in this process, so that Ctrl-C and the exit code are its own."""
+    from jupyterlab.labapp import main
+
+    os.chdir(folder)
+    arguments = ["--ip=127.0.0.1", f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}"]
+    if sys.platform != "win32" and os.geteuid() == 0:
+        arguments.append("--allow-root")  # as in a container
+    main(arguments)  # type: ignore[no-untyped-call]
+    return 0

@@ -1,0 +1,1 @@
+"""The views: ipywidgets controls around one live board. They hold no statistics."""

@@ -1,0 +1,41 @@
+"""The one anywidget: it draws any scene, and reports what was clicked."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+
+STATIC = Path(__file__).parent / "static"
+SCRIPT = "\n".join(
+    (STATIC / name).read_text("utf-8")
+    for name in ("dom.js", "marks.js", "chart.js", "panels.js", "board.js", "widget.js")
+)
+STYLE = (STATIC / "board.css").read_text("utf-8")
+
+
+class Board(anywidget.AnyWidget):
+    """The page adds each click to `events`, and removes it once a frame says that it was handled.
+
+    Changes to a trait merge while the kernel is busy, so a burst of clicks arrives as one list and gets one frame.
+    """
+
+    _esm = SCRIPT
+    _css = STYLE
+    frame: Any = traitlets.Dict().tag(sync=True)
+    names = traitlets.Unicode("[]").tag(sync=True)  # JSON, because ipywidgets would inspect every item of a list
+    events: Any = traitlets.List().tag(sync=True, echo_update=False)
+    in_sight = traitlets.Bool(True).tag(sync=True, echo_update=False)
+
+    def __init__(self, handle: Callable[[list[dict[str, Any]]], None]) -> None:
+        super().__init__()
+        self._handle = handle
+        self.handled = ""
+
+    @traitlets.observe("events")
+    def _receive(self, change: Any) -> None:
+        seen = {event["id"] for event in change["old"] or ()}
+        if fresh := [event for event in change["new"] if event["id"] not in seen]:
+            self.handled = fresh[-1]["id"]
+            self._handle(fresh)

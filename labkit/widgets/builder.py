@@ -1,0 +1,65 @@
+"""ModelBuilder."""
+
+from collections.abc import Iterable
+from functools import partial
+
+import ipywidgets
+import pandas as pd
+
+from labkit.analysis.analysis import Analysis
+from labkit.charts.building import PAGES
+from labkit.charts.scene import Scene
+from labkit.formats import listing
+from labkit.regression.design import Weights
+from labkit.widgets.analysis_view import AnalysisView, as_analysis
+
+
+class ModelBuilder(AnalysisView):
+    """Switch terms on and off, and watch the intervals, VIFs, correlations and criteria move.
+
+    Give a formula and a table, or a shared Analysis. `terms` are those switched on at first; by default, all.
+    """
+
+    def __init__(
+        self,
+        source: str | Analysis,
+        data: pd.DataFrame | None = None,
+        *,
+        terms: str | Iterable[str] | None = None,
+        weights: Weights = None,
+        page: str | None = None,
+    ) -> None:
+        analysis = as_analysis(source, data, weights)
+        if terms is not None:
+            analysis.use(terms)
+        if analysis is not source:
+            analysis.start_here()
+        super().__init__(analysis, list(PAGES), page)
+        self._switches = {
+            term: self.wire(
+                ipywidgets.ToggleButton(description=term, _dom_classes=["labkit-switch"]), partial(self._switch, term)
+            )
+            for term in analysis.design.formula.names
+        }
+        self.lay_out(list(self._switches.values()))
+
+    def scene(self) -> Scene:
+        return PAGES[self.pages.value](self.analysis)
+
+    def sync_controls(self) -> None:
+        super().sync_controls()
+        terms = self.analysis.terms
+        for term, switch in self._switches.items():
+            switch.value = term in terms
+
+    def _switch(self, term: str, on: bool) -> str:
+        before = self.analysis.terms
+        if on != (term in before):
+            self.analysis.switch(term)
+        others = [name for name in self._switches if (name in before) != (name in self.analysis.terms) and name != term]
+        if not others:
+            return ""
+        return (
+            f"{listing(others)} {'came in' if on else 'went out'} too. An interaction needs the terms it contains: "
+            "without them, the fit would depend on where each variable has its zero."
+        )

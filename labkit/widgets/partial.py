@@ -1,0 +1,50 @@
+"""PartialResidualExplorer."""
+
+import pandas as pd
+
+from labkit.analysis.analysis import Analysis
+from labkit.charts.partial import STAGES, partial_scene, plottable_terms
+from labkit.charts.scene import Scene
+from labkit.errors import ModelError, require_choice
+from labkit.regression.design import Weights
+from labkit.widgets.analysis_view import AnalysisView, as_analysis
+
+
+class PartialResidualExplorer(AnalysisView):
+    """Build a term's partial residual plot in four stages, and read it beside the added-variable plot.
+
+    Give a formula and a table, or a shared Analysis. `term` is the numeric term to start with.
+    """
+
+    def __init__(
+        self,
+        source: str | Analysis,
+        data: pd.DataFrame | None = None,
+        *,
+        term: str | None = None,
+        weights: Weights = None,
+        page: str | None = None,
+    ) -> None:
+        super().__init__(as_analysis(source, data, weights), STAGES, page)
+        terms = plottable_terms(self.fit)
+        if term is not None:
+            term = self.fit.terms[self.fit.model.position(term)]
+            require_choice("numeric term", term, terms)
+        self._term = self.menu("Term", {name: name for name in terms}, value=term)
+        self._back = self.button("Back", "Go back one stage", lambda: self._move(-1), "labkit-back")
+        self._next = self.button("Next", "Go to the next stage", lambda: self._move(1), "labkit-next")
+        self.lay_out([self._back, self._next, self._term])
+
+    def scene(self) -> Scene:
+        term = self.offer(self._term, {name: name for name in plottable_terms(self.fit)})
+        if term is None:
+            raise ModelError("A partial residual plot needs a numeric term in the model.")
+        return partial_scene(self.analysis, self.backdrop, term, self.pages.index)
+
+    def sync_controls(self) -> None:
+        super().sync_controls()
+        self._back.disabled, self._next.disabled = self.pages.index == 0, self.pages.index == len(STAGES) - 1
+
+    def _move(self, by: int) -> None:
+        with self.syncing():
+            self.pages.index = min(max(self.pages.index + by, 0), len(STAGES) - 1)

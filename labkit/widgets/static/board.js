@@ -1,0 +1,60 @@
+// The board lays out a scene's panels. It knows nothing of statistics, or of any one view.
+
+class Board {
+  /** `send(action, value, options)` reports what the user did. */
+  constructor(element, send) {
+    Object.assign(this, { send, names: [], panels: new Map() });
+    this.element = make("div", "labkit-board tex2jax_ignore mathjax_ignore", element);
+    this.rows = make("div", "lk-rows", this.element);
+    this.status = put(make("div", "", this.element), { role: "status" });
+  }
+
+  show(scene, numbers) {
+    const unused = new Map(this.panels);
+    each(this.rows, scene.rows, "div", (row, { height, panels }) => {
+      put(row, { class: "lk-row", style: `flex:${height} 1 0` });
+      const elements = panels.map((spec) => {
+        const id = `${spec.kind} ${spec.key}`;
+        unused.delete(id);
+        for (const mark of spec.marks ?? []) {
+          const [start, length, arrays] = mark.data;
+          mark.data = Array.from({ length: arrays }, (_, i) => numbers.subarray(start + i * length, start + (i + 1) * length));
+        }
+        if (!this.panels.has(id)) this.panels.set(id, this.create(spec));
+        const { element, title, panel } = this.panels.get(id);
+        put(element, { style: `flex:${spec.width} 1 0` });
+        put(title, { text: spec.title, title: spec.title });
+        panel.update(spec);
+        return element;
+      });
+      const same = elements.length === row.children.length && elements.every((element, i) => row.children[i] === element);
+      if (!same) row.replaceChildren(...elements);
+    });
+    for (const [id, { panel }] of unused) {
+      panel.close?.();
+      this.panels.delete(id);
+    }
+    const [text, tone] = scene.status;
+    put(this.status, { text, title: text, class: `lk-status ${toneClass(tone)}` });
+    clearTimeout(this.timer);
+    if (scene.after) this.timer = setTimeout(() => this.send(scene.after[1], null), scene.after[0]);
+  }
+
+  create(spec) {
+    const element = put(make("div", `lk-panel lk-${spec.kind.toLowerCase()}`), { "data-panel": spec.key });
+    const title = make("div", "lk-title", element);
+    return { element, title, panel: new PANELS[spec.kind](element, this) };
+  }
+
+  /** Marks one item in every chart. */
+  point(pointed) {
+    if (pointed?.item === this.pointed?.item && pointed?.chart === this.pointed?.chart) return;
+    this.pointed = pointed;
+    for (const { panel } of this.panels.values()) panel.highlight?.();
+  }
+
+  close() {
+    clearTimeout(this.timer);
+    for (const { panel } of this.panels.values()) panel.close?.();
+  }
+}

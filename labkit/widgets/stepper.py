@@ -1,0 +1,127 @@
+"""SelectionStepper."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import ipywidgets
+import pandas as pd
+
+from labkit.analysis.analysis import Analysis
+from labkit.charts.scene import Scene
+from labkit.charts.selection import PAGES
+from labkit.errors import LabkitError
+from labkit.regression.criteria import CRITERIA
+from labkit.regression.design import Weights
+from labkit.regression.fit import Fit
+from labkit.regression.path import Path
+from labkit.regression.search import METHODS, SELECTION_CRITERIA
+from labkit.widgets.analysis_view import AnalysisView, as_analysis
+
+PLAY_MILLISECONDS = 2200
+_TEST_LABELS = {"p": "p-value", "f": "F"}
+
+
+class SelectionStepper(AnalysisView):
+    """Step through forward, backward or stepwise selection, and see why each term enters or leaves.
+
+    Give a formula and a table, or a shared Analysis. The other options are those of `lk.stepwise`.
+    Stepping only previews models: "Use this model" makes one the Analysis's own.
+    """
+
+    def __init__(
+        self,
+        source: str | Analysis,
+        data: pd.DataFrame | None = None,
+        *,
+        method: str | None = None,
+        criterion: str | None = None,
+        enter: float | None = None,
+        remove: float | None = None,
+        keep: str | Iterable[str] | None = None,
+        weights: Weights = None,
+        page: str | None = None,
+    ) -> None:
+        analysis = as_analysis(source, data, weights)
+        analysis.select(method, criterion, enter, remove, keep)
+        if analysis is not source:
+            analysis.start_here()
+        super().__init__(analysis, list(PAGES), page)
+        self._playing = False
+        self._first = self.button("First", "Go to the start", lambda: self.on_go_to(0))
+        self._back = self.button("Back", "Go back one step", lambda: self.on_go_to(analysis.step - 1), "labkit-back")
+        self._next = self.button("Next", "Make the next move", lambda: self.on_go_to(analysis.step + 1), "labkit-next")
+        self._last = self.button("Last", "Go to the end", lambda: self.on_go_to(analysis.path.last))
+        self._play = self.button("Play", "Step through by itself", self._play_or_pause, "labkit-steady")
+        self._stop = self.button(
+            "Stop here", "Overrule the method: end the search at this step", lambda: self.on_overrule(None)
+        )
+        self._use = self.button("Use this model", "Make this the model in every linked view", self._adopt)
+        criteria = {_TEST_LABELS.get(name) or CRITERIA[name].label: name for name in SELECTION_CRITERIA}
+        self._method = self.menu(
+            "Method", {name.capitalize(): name for name in METHODS}, lambda name: analysis.select(method=name)
+        )
+        self._criterion = self.menu("by", criteria, lambda name: analysis.select(criterion=name))
+        self._enter = self.wire(ipywidgets.FloatText(), lambda value: analysis.select(enter=value))
+        self._remove = self.wire(ipywidgets.FloatText(), lambda value: analysis.select(remove=value))
+        self.lay_out(
+            [self._method, self._criterion, self._enter, self._remove],
+            [self._first, self._back, self._next, self._last, self._play, self._stop, self._use],
+        )
+
+    @property
+    def path(self) -> Path:
+        return self.analysis.path
+
+    @property
+    def fit(self) -> Fit:
+        """The model at the step on screen."""
+        return self.analysis.path.fit_at(self.analysis.step)
+
+    def scene(self) -> Scene:
+        return PAGES[self.pages.value](self.analysis)
+
+    def extras(self) -> dict[str, Any]:
+        return {"after": [PLAY_MILLISECONDS, "tick"]} if self._playing else {}
+
+    def sync_controls(self) -> None:
+        super().sync_controls()
+        rule = self.analysis.state.rule
+        try:
+            step, last = self.analysis.step, self.path.last
+        except LabkitError:
+            step = last = 0
+        self._first.disabled = self._back.disabled = step == 0
+        self._next.disabled = self._last.disabled = self._stop.disabled = step == last
+        self._play.description = "Pause" if self._playing else "Play"
+        self._method.value, self._criterion.value = rule.method, rule.criterion
+        by_f = rule.criterion == "f"
+        for box, value, label, unused in (
+            (self._enter, rule.enter, "F-in" if by_f else "p to enter", "backward"),
+            (self._remove, rule.remove, "F-out" if by_f else "p to remove", "forward"),
+        ):
+            box.value, box.description, box.step = value, label, 0.5 if by_f else 0.01
+            box.disabled = not rule.by_test or (rule.method == unused and self.pages.value != "Three methods")
+
+    def on_go_to(self, step: int) -> None:
+        self._playing = False
+        self.analysis.go_to(step)
+
+    def on_overrule(self, term: str | None) -> str:
+        self._playing, step = False, self.analysis.step
+        self.analysis.overrule(term)
+        decision = self.path.decision(step)
+        return "" if decision.chosen is decision.advised else f"{self.path.sentence(step)} Undo takes that back."
+
+    def on_tick(self, _: None) -> None:
+        if self._playing:
+            self.on_go_to(self.analysis.step + 1)
+            self._playing = self.analysis.step < self.path.last
+
+    def _play_or_pause(self) -> None:
+        if not self._playing:
+            self.analysis.go_to(0 if self.analysis.step == self.path.last else self.analysis.step + 1)
+        self._playing = not self._playing and self.analysis.step < self.path.last
+
+    def _adopt(self) -> str:
+        self.analysis.use(self.fit.terms)
+        return f"The model is now {self.analysis.fit.formula}, here and in every linked view."
