@@ -78,7 +78,8 @@ def _explanation(fit: Fit, term: str, stage: int) -> str:
         fit.model.contains[:, position].any()
     )
     return (
-        f"This plot mixes two things: what {term} has to do with {response}, and what comes along with it from {others}.",
+        f"This plot mixes two things: what {term} has to do with {response}, "
+        f"and what comes along with it from {others}.",
         f"Fit the whole model. For each case, the grey mark is the part of the fit that does not involve {term}. "
         "The stem up or down to the case is what that part leaves over.",
         "Subtract that part from every case, so that all the stems start at 0. What is left is the partial residual: "

@@ -96,7 +96,7 @@ class Influence:
         directions = covariance_root / np.linalg.norm(covariance_root, axis=1, keepdims=True)
         shifts = (directions @ self._padded(self._solution.inverse).T) @ self._rows.T
         shifts *= self.weighted_residual / (self._slack * np.sqrt(self._ms_without))
-        return shifts.T
+        return np.asarray(shifts.T)
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class Measure:
     two_sided: bool = True
 
     def flags(self, values: Floats, n: int, p: int) -> Bools:
-        return np.abs(values - self.centre) > self.cutoff(n, p)
+        return np.asarray(np.abs(values - self.centre) > self.cutoff(n, p))
 
 
 MEASURES = {

@@ -68,7 +68,7 @@ class Solution:
 def solve(columns: Columns, chosen: Sequence[int]) -> Solution:
     """Fit y on the chosen columns. A column that earlier ones determine is set aside, as R does."""
     kept = [column for column in chosen if columns.noise[column] > 0]
-    aliased = {column: np.zeros(0) for column in chosen if columns.noise[column] == 0}
+    aliased: dict[int, Floats] = {column: np.zeros(0) for column in chosen if columns.noise[column] == 0}
     while True:
         small = columns.triangle
         if len(kept) < small.shape[1] - 1:
