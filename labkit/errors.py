@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral, Real
 
 
 class LabkitError(ValueError):
@@ -40,3 +41,13 @@ def require_choice(what: str, value: object, choices: Iterable[str]) -> None:
     choices = list(choices)
     if not isinstance(value, str) or value not in choices:
         raise LabkitError(f"There is no {what} {value!r}. {suggestion(value, choices)}")
+
+
+def require_whole(name: str, value: object, least: int, most: int) -> None:
+    if not isinstance(value, Integral) or isinstance(value, bool) or not least <= int(value) <= most:
+        raise LabkitError(f"{name} must be a whole number from {least:,} to {most:,}; got {value!r}.")
+
+
+def require_between(name: str, value: object, least: float, most: float) -> None:
+    if not isinstance(value, Real) or not least <= float(value) <= most:
+        raise LabkitError(f"{name} must be a number from {least:g} to {most:g}; got {value!r}.")

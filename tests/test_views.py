@@ -1,8 +1,10 @@
 """The views, driven through their controls without a browser."""
 
+from itertools import product
+
 import numpy as np
 import pytest
-from helpers import close, control, panel, rows, send, status, visit_every_page
+from helpers import close, control, panel, reference, rows, send, status, visit_every_page
 
 import labkit as lk
 from labkit.charts.scene import Line, Points
@@ -155,3 +157,36 @@ def test_a_fault_in_a_callback_shows_in_the_view(people):
     send(view, "toggle", 999)
     assert "IndexError" in status(view)
     assert view.dropped == ()
+
+
+def test_subset_explorer_sorts_adopts_and_follows_dropped_cases(cement):
+    view = lk.SubsetExplorer("y ~ .", cement)
+    assert next(iter(rows(view, "subsets"))) == "x1 + x2"
+    send(view, "sort", "press")
+    assert next(iter(rows(view, "subsets").items())) == (
+        "x1 + x2 + x4",
+        ["4", "0.9764", "3.02", "63.87", "66.69", "85.35"],
+    )
+    send(view, "use", view.current_scene().names.index("x2 + x3 + x4"))
+    assert view.analysis.terms == ("x2", "x3", "x4")
+    view.analysis.drop(8)
+    assert "Backward ends at x1 + x2 + x3" in panel(view, "now").text
+    view.pages.value = "Coefficients"
+    on_screen = marks(view, "slope-1", Points)[0].y[view.current_scene().names.index("x2 + x3 + x4")]
+    close(on_screen, reference(["x2", "x3", "x4"], cement.drop(8)).params.x2)
+
+
+@pytest.mark.parametrize("name", [name for name in lk.__all__ if name.endswith("Demo")])
+def test_each_demo_draws_at_every_extreme_of_its_sliders(name):
+    view = getattr(lk, name)()
+    for corner in product(*((slider.min, slider.max) for slider in view.sliders.values())):
+        for slider, value in zip(view.sliders.values(), corner, strict=True):
+            slider.value = value
+        visit_every_page(view)
+        assert view.current_scene().charts
+    assert view.figure()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_demo_refuses_a_start_beyond_its_slider():
+    with pytest.raises(lk.LabkitError, match="correlation must be a number from"):
+        lk.OmittedVariableDemo(correlation=1)

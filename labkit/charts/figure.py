@@ -23,7 +23,7 @@ _GROUP_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e
 _COLOURS = {f"group{index}": colour for index, colour in enumerate(_GROUP_COLOURS)}
 _COLOURS |= {"muted": "#666666", "faint": "#bbbbbb", "accent": "#0072b2", "warn": "#b34700"}
 _INK = "#1a1a1a"
-_SHAPES = "o^sDvph<"
+_SHAPES = "o^sDvp>h"
 _BOLD = ("strong", "accent", "warn", "lead")
 
 # Sizes are in ems.
@@ -144,7 +144,7 @@ class _Page:
 
     def _cell(self, cell: Cell, start: float, end: float, y: float, align: str, in_head: bool) -> None:
         if cell.shade:
-            self._box(start, y, end - start, _LINE, to_rgba(_GROUP_COLOURS[cell.shade < 0], 0.4 * abs(cell.shade)))
+            self._box(start, y, end - start, _LINE, to_rgba(_GROUP_COLOURS[int(cell.shade < 0)], 0.4 * abs(cell.shade)))
         if gauge := cell.gauge:
             origin, reach = start + 0.6, end - start - 1.2
             for low, high, style in gauge.spans:
@@ -155,7 +155,7 @@ class _Page:
                 self._box(origin + rule * reach - 0.05, y + 0.1, 0.1, _LINE - 0.2, _INK)
             if gauge.dot is not None:
                 self._box(origin + gauge.dot * reach - 0.3, y + 0.36, 0.6, 0.6, _colour(cell.tone or "accent"))
-        elif not cell.name:  # a named cell is only a button, and a picture cannot be clicked
+        elif in_head or not cell.name:  # a named cell is only a button, and a picture cannot be clicked
             x, side = {"<": (start + 0.3, "left"), ">": (end - 0.3, "right")}.get(align, ((start + end) / 2, "center"))
             self._text(x, y, _clip(cell.text, (end - start) * 1.08), cell.tone or ("muted" if in_head else ""), side)
 

@@ -72,7 +72,7 @@ def matrix_scene(analysis: Analysis, names: Sequence[str], logged: Collection[st
             )
         if up < size:
             units = [with_units(analysis, name) for name in names if name in analysis.units]
-            key = [f"{shape} {name}" for shape, name in zip("●▲■◆▼⬟⬢◀", cases.groups.names, strict=False) if name]
+            key = [f"{shape} {name}" for shape, name in zip("●▲■◆▼⬟▶⬢", cases.groups.names, strict=False) if name]
             text = "\n".join(filter(None, ["   ".join(key), *units])) if up == 1 else ""
             panels += [Note(f"beside-{up}-{each}", text * (each == size - 1), "muted") for each in range(up, size)]
         rows.append(Row(31 / size + 1.4 * (up == size), panels))

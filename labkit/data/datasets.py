@@ -29,13 +29,22 @@ DATASETS = {
         units={"y": "cal/g", "x1": "%", "x2": "%", "x3": "%", "x4": "%"},
         source="Woods, Steinour and Starke (1932)",
     ),
+    "stack_loss": Dataset(
+        units={"Loss": "0.1% of the ammonia"},
+        source="Brownlee (1965), Statistical Theory and Methodology in Science and Engineering",
+    ),
+    "cherry_trees": Dataset(
+        units={"Volume": "cubic feet", "Diameter": "inches", "Height": "feet"},
+        source="Ryan, Joiner and Ryan (1976), The Minitab Student Handbook",
+    ),
+    "anscombe": Dataset(units={}, source="Anscombe (1973), The American Statistician 27"),
 }
 
 
 def load_dataset(name: str) -> pd.DataFrame:
     """A fresh copy of a built-in table, indexed by case label.
 
-    The names are "mammal_brain", "alcohol_metabolism" and "hald_cement".
+    The names are "mammal_brain", "alcohol_metabolism", "hald_cement", "stack_loss", "cherry_trees" and "anscombe".
     `table.attrs` holds the units and the source.
     """
     require_choice("dataset", name, DATASETS)

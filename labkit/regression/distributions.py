@@ -8,8 +8,8 @@ from labkit.errors import LabkitError
 from labkit.regression.arrays import Floats
 
 
-def t_p_value(t: ArrayLike, df: float) -> Floats:
-    return np.asarray(2 * special.stdtr(float(df), -np.abs(np.asarray(t, float))))
+def t_p_value(t: ArrayLike, df: ArrayLike) -> Floats:
+    return np.asarray(2 * special.stdtr(np.asarray(df, float), -np.abs(np.asarray(t, float))))
 
 
 def t_multiplier(level: float, df: float) -> float:

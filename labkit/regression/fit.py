@@ -12,9 +12,11 @@ from labkit.errors import DataError, ModelError, require_choice, suggestion
 from labkit.regression import anova, summary
 from labkit.regression.arrays import Bools, Floats
 from labkit.regression.collinearity import variance_inflation
+from labkit.regression.columns import Values
 from labkit.regression.criteria import CRITERIA, Models, Sample, criteria_table
 from labkit.regression.design import Cases, Design, Weights, build_design
 from labkit.regression.distributions import f_p_value, t_multiplier, t_p_value
+from labkit.regression.expression import Variable
 from labkit.regression.influence import Influence
 from labkit.regression.solution import solve
 
@@ -38,15 +40,15 @@ class Fit:
         self.candidates = self.design = candidates
         self.term_positions = tuple(range(len(candidates.formula.terms)) if terms is None else sorted(terms))
         self.model, self.columns = candidates.formula, candidates.columns
-        self._chosen = list(range(len(self.columns)))
+        self.chosen = list(range(len(self.columns)))
         if len(self.term_positions) < len(self.model.terms):
             self.model, self.columns = self.model.with_terms(self.term_positions), candidates.code(self.term_positions)
             # In `y ~ 0 + A + B`, losing A gives B a column that the full design does not have.
             if not set(self.columns) <= set(candidates.columns):
                 self.design = replace(candidates, formula=self.model, columns=self.columns)
             position = {column: index for index, column in enumerate(self.design.columns)}
-            self._chosen = [position[column] for column in self.columns]
-        self.solution = solve(self.design.factored, self._chosen)
+            self.chosen = [position[column] for column in self.columns]
+        self.solution = solve(self.design.factored, self.chosen)
         self.measures = Influence(self.design.factored, self.solution)
         self.names = tuple(column.name for column in self.columns)
         self.n, self.p = self.design.n, len(self.solution.kept)
@@ -154,14 +156,8 @@ class Fit:
         require_choice("interval", interval, ["confidence", "prediction"])
         new = _as_table(new)
         values, complete = replace(self.design, formula=self.model).at(new)
-        rows = self.design.matrix(self.columns, values, int(complete.sum()))[:, :-1]
-        if not (estimable := self._estimable(rows)).all():
-            raise ModelError(
-                f"Case {new.index[complete][int(estimable.argmin())]} cannot be predicted: it needs "
-                f"{', '.join(self.aliased)}, which the data could not estimate."
-            )
         estimate, error = np.full((2, len(new)), np.nan)
-        estimate[complete], error[complete] = self.linear(rows)
+        estimate[complete], error[complete] = self.at(values, new.index[complete])
         error = np.hypot(error, self.sigma) if interval == "prediction" else error
         inference = self._inference(estimate, error, level)
         return _table({name: inference[name] for name in ("estimate", "std_error", "ci_low", "ci_high")}, new.index)
@@ -211,7 +207,7 @@ class Fit:
     @cached_property
     def estimated(self) -> list[int]:
         """The positions, among `names`, of the coefficients that have an estimate."""
-        return [position for position, column in enumerate(self._chosen) if column not in self.solution.aliased]
+        return [position for position, column in enumerate(self.chosen) if column not in self.solution.aliased]
 
     @cached_property
     def groups(self) -> list[list[int]]:
@@ -225,18 +221,28 @@ class Fit:
     def covariance_root(self) -> Floats:
         """A row per coefficient. Times its own transpose and σ², it is the estimates' covariance."""
         root = self.centred(np.eye(len(self.names))) @ self.solution.inverse
-        root[[column in self.solution.aliased for column in self._chosen]] = np.nan
+        root[[column in self.solution.aliased for column in self.chosen]] = np.nan
         return root
 
     def centred(self, rows: Floats) -> Floats:
         """Rows of X in the solution's terms: less the means, and without the aliased columns."""
-        return (rows - rows[:, :1] * self.design.factored.means[self._chosen])[:, self.estimated]
+        return (rows - rows[:, :1] * self.design.factored.means[self.chosen])[:, self.estimated]
 
     def linear(self, rows: Floats) -> tuple[Floats, Floats]:
         """For each row x, the estimate x′b and its standard error."""
         centred = self.centred(rows)
         estimate = centred @ self.solution.slopes + rows[:, :1].sum(axis=1) * self.design.factored.means[-1]
         return estimate, self.sigma * np.linalg.norm(centred @ self.solution.inverse, axis=1)
+
+    def at(self, values: Mapping[Variable, Values], cases: "pd.Index[Any]") -> tuple[Floats, Floats]:
+        """The mean response and its standard error, for cases with these values of the predictors."""
+        rows = self.design.matrix(self.columns, values, len(cases))[:, :-1]
+        if not (estimable := self._estimable(rows)).all():
+            raise ModelError(
+                f"Case {cases[int(estimable.argmin())]} cannot be predicted: it needs "
+                f"{', '.join(self.aliased)}, which the data could not estimate."
+            )
+        return self.linear(rows)
 
     @cached_property
     def estimates(self) -> Floats:
@@ -316,7 +322,7 @@ class Fit:
         estimable = np.ones(len(rows), bool)
         centred = self.centred(rows)
         for column, relation in self.solution.aliased.items():
-            own, mean = rows[:, self._chosen.index(column)], rows[:, 0] * self.design.factored.means[column]
+            own, mean = rows[:, self.chosen.index(column)], rows[:, 0] * self.design.factored.means[column]
             parts = centred[:, : len(relation)] * relation
             size = np.abs(own) + np.abs(mean) + np.abs(parts).sum(axis=1)
             estimable &= np.abs(own - mean - parts.sum(axis=1)) <= 1e-8 * size

@@ -69,6 +69,13 @@ class Formula:
         uses = uses.reshape(len(self.terms), len(self.predictors))
         return np.asarray(((1 - uses) @ uses.T == 0) & ~np.eye(len(self.terms), dtype=bool))
 
+    def spell(self, models: Bools) -> list[str]:
+        """Each row's terms as the right of a formula: "x1 + x2", or "1" where there are none."""
+        spelled = np.full(len(models), "", object)
+        for term, holds in zip(self.terms, models.T, strict=True):
+            spelled[holds] += f" + {term.code}"
+        return [each[3:] or "1" for each in spelled]
+
     def with_terms(self, positions: Iterable[int]) -> "Formula":
         return replace(self, terms=tuple(self.terms[position] for position in positions))
 

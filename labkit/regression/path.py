@@ -143,7 +143,7 @@ class Path:
         return summary.as_html(*self._summary())
 
 
-def _select(
+def prepare(
     method: str,
     formula: str,
     data: pd.DataFrame,
@@ -152,9 +152,9 @@ def _select(
     remove: float | None,
     keep: str | Iterable[str],
     weights: Weights,
-) -> Path:
+) -> tuple[Design, Rule]:
     design = build_design(formula, data, weights)
-    return Path(design, Rule.of(method, criterion, enter, remove, design.formula.positions(keep)))
+    return design, Rule.of(method, criterion, enter, remove, design.formula.positions(keep))
 
 
 def stepwise(
@@ -172,7 +172,7 @@ def stepwise(
     above `remove`; both default to 0.15. By "f" they are F-in and F-out, and default to 4. By any other criterion,
     each step makes the single move that improves it most. The terms in `keep` are in every model.
     """
-    return _select("stepwise", formula, data, criterion, enter, remove, keep, weights)
+    return Path(*prepare("stepwise", formula, data, criterion, enter, remove, keep, weights))
 
 
 def forward(
@@ -185,7 +185,7 @@ def forward(
     weights: Weights = None,
 ) -> Path:
     """Start with no terms, and add the strongest until none is strong enough. The options are those of `stepwise`."""
-    return _select("forward", formula, data, criterion, enter, remove, keep, weights)
+    return Path(*prepare("forward", formula, data, criterion, enter, remove, keep, weights))
 
 
 def backward(
@@ -198,4 +198,4 @@ def backward(
     weights: Weights = None,
 ) -> Path:
     """Start with all terms, and remove the weakest until none is weak enough. The options are those of `stepwise`."""
-    return _select("backward", formula, data, criterion, enter, remove, keep, weights)
+    return Path(*prepare("backward", formula, data, criterion, enter, remove, keep, weights))

@@ -16,8 +16,7 @@ from labkit.regression.arrays import Bools, Floats, Ints
 from labkit.regression.criteria import CRITERIA, Models, Sample
 from labkit.regression.design import Design
 from labkit.regression.distributions import f_log_p_value, f_p_value
-from labkit.regression.solution import triangle
-from labkit.regression.tableau import Space, Tableau, Weighing
+from labkit.regression.tableau import Batch, Space, Tableau, Weighing
 
 METHODS = ("forward", "backward", "stepwise")
 DEFAULT_THRESHOLD = {"p": 0.15, "f": 4.0}
@@ -62,6 +61,10 @@ class Rule:
     def by_test(self) -> bool:
         return self.criterion in DEFAULT_THRESHOLD
 
+    @property
+    def by_press(self) -> bool:
+        return self.criterion == "press"
+
 
 class Block(IntEnum):
     """Why a term may not move."""
@@ -99,14 +102,14 @@ class Round:
 
 
 def search(
-    design: Design, rule: Rule, counts: Floats | None = None, overrules: Mapping[int, int] | None = None
+    design: Design, rule: Rule, batch: Batch | None = None, overrules: Mapping[int, int] | None = None
 ) -> Iterator[Round]:
     """Yield each round until every sample has stopped.
 
-    `counts` has a row per sample, saying how often each case is in it; by default there is one sample, the data.
+    By default there is one sample, the data.
     `overrules` maps a round's number to a term that moves then and is held there, or to STOP.
     """
-    tableau, sample = _start(design, rule, counts)
+    tableau, sample = _start(design, rule, batch or Batch.of(Space.of(design), rule.by_press))
     contains = design.formula.contains if design.formula.contains.any() else None
     held = np.where(design.formula.with_contained(rule.keep), Block.FORCED, Block.NONE)
     samples = np.arange(len(tableau.model))
@@ -146,20 +149,22 @@ def search(
         model, visited = following, np.concatenate([visited, following[None]])
 
 
+def final_models(design: Design, rule: Rule, batch: Batch) -> Bools:
+    """A row per sample, marking the terms that its search ends with."""
+    models = np.zeros((len(batch.counts), batch.space.terms), bool)
+    for each in search(design, rule, batch):
+        models[each.samples] = each.model
+    return models
+
+
 def may_overrule(block: int) -> bool:
     return block in (Block.NONE, Block.OVERRULED)
 
 
-def _start(design: Design, rule: Rule, counts: Floats | None) -> tuple[Tableau, Sample]:
-    space, by_press = Space.of(design), rule.criterion == "press"
-    if counts is None:
-        counts, matrices = np.ones((1, design.n)), (space.columns.rows if by_press else space.columns.triangle)[None]
-    else:
-        matrices = (np.sqrt(counts)[:, None] * space.columns.rows.T).swapaxes(1, 2)
-        matrices = matrices if by_press else triangle(matrices)
-    tableau = Tableau(space, matrices, counts if by_press else None)
+def _start(design: Design, rule: Rule, batch: Batch) -> tuple[Tableau, Sample]:
+    tableau = Tableau(batch.space, batch.matrices, batch.counts if rule.by_press else None)
     tableau.move_to(tableau.model)
-    n = counts.sum(axis=1, keepdims=True).astype(np.intp)
+    n = batch.counts.sum(axis=1, keepdims=True).astype(np.intp)
     ss_total, ms_full = tableau.present()[1][:, None], np.full(n.shape, np.nan)
     if rule.criterion == "cp" or rule.method == "backward":
         full = tableau if rule.method == "backward" else tableau.take(np.ones(len(n), bool))
@@ -168,7 +173,7 @@ def _start(design: Design, rule: Rule, counts: Floats | None) -> tuple[Tableau, 
         if (saturated := n[:, 0] <= whole.p).any():
             what = "Backward elimination starts from" if rule.method == "backward" else "Cp takes σ² from"
             raise ModelError(
-                f"{what} the full model, but {len(space.owner)} coefficients leave no error df in "
+                f"{what} the full model, but {len(batch.space.owner)} coefficients leave no error df in "
                 f"{n[saturated.argmax(), 0]} cases. Use forward or stepwise selection, by p or by BIC."
             )
         if rule.criterion == "cp" and not whole.ss_resid.any():

@@ -16,7 +16,7 @@ import numpy as np
 from labkit.regression.arrays import Bools, Floats, Ints
 from labkit.regression.design import Design
 from labkit.regression.influence import LEVERAGE_ONE
-from labkit.regression.solution import Columns
+from labkit.regression.solution import Columns, triangle
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +26,7 @@ class Space:
     columns: Columns
     owner: Ints  # -1 for the intercept
     terms: int
+    names: tuple[str, ...]
 
     @classmethod
     def of(cls, design: Design) -> "Space":
@@ -38,7 +39,8 @@ class Space:
                 columns += tuple(column for column in alone if column.term is term)
         position_of = {id(term): position for position, term in enumerate(formula.terms)}
         owner = np.array([position_of.get(id(column.term), -1) for column in columns], np.intp)
-        return cls(design.factored if columns == design.columns else design.factor(columns), owner, len(formula.terms))
+        factored = design.factored if columns == design.columns else design.factor(columns)
+        return cls(factored, owner, len(formula.terms), tuple(column.name for column in columns))
 
     @cached_property
     def by_width(self) -> list[tuple[Ints, Ints]]:
@@ -47,6 +49,27 @@ class Space:
         starts = np.searchsorted(self.owner, np.arange(self.terms))
         groups = [(np.flatnonzero(widths == width), width) for width in sorted(set(widths.tolist()))]
         return [(terms, starts[terms, None] + np.arange(width)) for terms, width in groups]
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Several samples of one design, to be searched side by side."""
+
+    space: Space
+    matrices: Floats  # (sample, row, column): [X y], or its triangle unless PRESS is wanted
+    counts: Floats  # (sample, case): how often each case is in each sample
+
+    @classmethod
+    def of(cls, space: Space, by_press: bool, counts: Floats | None = None) -> "Batch":
+        """Without `counts` there is one sample, the data."""
+        columns = space.columns
+        if counts is None:
+            return cls(space, (columns.rows if by_press else columns.triangle)[None], np.ones((1, len(columns.rows))))
+        matrices = (np.sqrt(counts)[:, None] * columns.rows.T).swapaxes(1, 2)
+        return cls(space, matrices if by_press else triangle(matrices), counts)
+
+    def take(self, samples: Bools) -> "Batch":
+        return self if samples.all() else Batch(self.space, self.matrices[samples], self.counts[samples])
 
 
 @dataclass(frozen=True, eq=False)

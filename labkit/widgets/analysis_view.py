@@ -17,7 +17,7 @@ from labkit.regression.arrays import Floats
 from labkit.regression.design import Weights
 from labkit.regression.fit import Fit
 from labkit.regression.summary import cautions
-from labkit.widgets.view import View
+from labkit.widgets.view import View, show_if
 
 
 def as_analysis(source: str | Analysis, data: pd.DataFrame | None, weights: Weights) -> Analysis:
@@ -60,7 +60,9 @@ class AnalysisView(View):
     def guard(self) -> AbstractContextManager[Any]:
         return self.analysis.batch()
 
-    def lay_out(self, *bars: Sequence[Any], corner: Sequence[Any] = ()) -> None:
+    def lay_out(self, *bars: Sequence[Any], corner: Sequence[Any] = (), history: bool = True) -> None:
+        for button in (self._undo, self._redo, self._reset):
+            show_if(button, history)
         super().lay_out(*bars, corner=[*corner, self._undo, self._redo, self._reset])
         self.analysis.watch(self._follow)
 

@@ -3,22 +3,19 @@
 from collections.abc import Iterable
 from typing import Any
 
-import ipywidgets
 import pandas as pd
 
 from labkit.analysis.analysis import Analysis
 from labkit.charts.scene import Scene
 from labkit.charts.selection import PAGES
 from labkit.errors import LabkitError
-from labkit.regression.criteria import CRITERIA
 from labkit.regression.design import Weights
 from labkit.regression.fit import Fit
 from labkit.regression.path import Path
-from labkit.regression.search import METHODS, SELECTION_CRITERIA
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
+from labkit.widgets.rule_controls import RuleControls
 
 PLAY_MILLISECONDS = 2200
-_TEST_LABELS = {"p": "p-value", "f": "F"}
 
 
 class SelectionStepper(AnalysisView):
@@ -56,15 +53,9 @@ class SelectionStepper(AnalysisView):
             "Stop here", "Overrule the method: end the search at this step", lambda: self.on_overrule(None)
         )
         self._use = self.button("Use this model", "Make this the model in every linked view", self._adopt)
-        criteria = {_TEST_LABELS.get(name) or CRITERIA[name].label: name for name in SELECTION_CRITERIA}
-        self._method = self.menu(
-            "Method", {name.capitalize(): name for name in METHODS}, lambda name: analysis.select(method=name)
-        )
-        self._criterion = self.menu("by", criteria, lambda name: analysis.select(criterion=name))
-        self._enter = self.wire(ipywidgets.FloatText(), lambda value: analysis.select(enter=value))
-        self._remove = self.wire(ipywidgets.FloatText(), lambda value: analysis.select(remove=value))
+        self._rule = RuleControls(self)
         self.lay_out(
-            [self._method, self._criterion, self._enter, self._remove],
+            self._rule.controls,
             [self._first, self._back, self._next, self._last, self._play, self._stop, self._use],
         )
 
@@ -85,7 +76,6 @@ class SelectionStepper(AnalysisView):
 
     def sync_controls(self) -> None:
         super().sync_controls()
-        rule = self.analysis.state.rule
         try:
             step, last = self.analysis.step, self.path.last
         except LabkitError:
@@ -93,14 +83,7 @@ class SelectionStepper(AnalysisView):
         self._first.disabled = self._back.disabled = step == 0
         self._next.disabled = self._last.disabled = self._stop.disabled = step == last
         self._play.description = "Pause" if self._playing else "Play"
-        self._method.value, self._criterion.value = rule.method, rule.criterion
-        by_f = rule.criterion == "f"
-        for box, value, label, unused in (
-            (self._enter, rule.enter, "F-in" if by_f else "p to enter", "backward"),
-            (self._remove, rule.remove, "F-out" if by_f else "p to remove", "forward"),
-        ):
-            box.value, box.description, box.step = value, label, 0.5 if by_f else 0.01
-            box.disabled = not rule.by_test or (rule.method == unused and self.pages.value != "Three methods")
+        self._rule.sync(every_method=self.pages.value == "Three methods")
 
     def on_go_to(self, step: int) -> None:
         self._playing = False

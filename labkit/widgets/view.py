@@ -4,13 +4,13 @@ import json
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import ipywidgets
 from IPython.display import display
 
 from labkit.charts.scene import Note, Row, Scene
-from labkit.errors import LabkitError, require_choice
+from labkit.errors import LabkitError, require_between, require_choice, require_whole
 from labkit.widgets import wire
 from labkit.widgets.board import Board
 from labkit.widgets.picture import Picture
@@ -20,6 +20,14 @@ if TYPE_CHECKING:
 
 PAUSE_SECONDS = 0.7  # without a click for this long, the still picture is refreshed
 Handler = Callable[..., str | None]  # it may return a message to show
+
+
+class Slider(NamedTuple):
+    label: str
+    value: float
+    least: float
+    most: float
+    step: float  # 1 makes it a slider of whole numbers
 
 
 class View(ipywidgets.VBox):
@@ -96,6 +104,14 @@ class View(ipywidgets.VBox):
         choices = tuple(options.items() if isinstance(options, Mapping) else options)
         start = {} if value is None else {"value": value}
         return self.wire(ipywidgets.Dropdown(description=label, options=choices, **start), handler)
+
+    def slider(self, argument: str, slider: Slider) -> Any:
+        label, value, least, most, step = slider
+        if step == 1:
+            require_whole(argument, value, int(least), int(most))
+        require_between(argument, value, least, most)
+        kind = ipywidgets.IntSlider if step == 1 else ipywidgets.FloatSlider
+        return self.wire(kind(value=value, min=least, max=most, step=step, description=label))
 
     def wire(self, control: Any, handler: Handler | None = None) -> Any:
         """When the user changes the control, call the handler with its value, and redraw."""

@@ -17,6 +17,7 @@ from labkit.widgets.partial import PartialResidualExplorer
 from labkit.widgets.picture import Picture
 from labkit.widgets.scatter import ScatterMatrix
 from labkit.widgets.stepper import SelectionStepper
+from labkit.widgets.subsets import SubsetExplorer
 from labkit.widgets.view import close_all
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ TABS: dict[str, Callable[[Analysis], AnalysisView]] = {
     "Data": ScatterMatrix,
     "Terms": ModelBuilder,
     "Selection": SelectionStepper,
+    "Subsets": SubsetExplorer,
     "Influence": InfluenceExplorer,
     "Partial residuals": PartialResidualExplorer,
 }

@@ -4,7 +4,7 @@ const DROPPED = 2;
 const STATUS_CLASSES = ["", " lk-flagged", " lk-dropped"];
 const MOST_ELEMENTS = 2500; // beyond this, points that look alike share one path
 // Corners and turn of each group's polygon. The first group is a circle.
-const POLYGONS = [null, [3, 0], [4, 0.5], [4, 0], [3, 0.5], [5, 0], [6, 0], [3, 0.75]];
+const POLYGONS = [null, [3, 0], [4, 0.5], [4, 0], [3, 0.5], [5, 0], [3, 0.75], [6, 0]];
 
 /** A symbol as a path that is relative to its centre. */
 function symbol(group, status, radius) {

@@ -1,0 +1,175 @@
+"""The pages of the subset explorer."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from labkit import formats
+from labkit.analysis.analysis import Analysis
+from labkit.charts.axes import Axis
+from labkit.charts.scene import (
+    Cell,
+    Cells,
+    Chart,
+    Key,
+    Labels,
+    Line,
+    Mark,
+    Note,
+    Points,
+    Row,
+    Scene,
+    Status,
+    Table,
+    columns,
+    level,
+    straight,
+)
+from labkit.errors import LabkitError
+from labkit.regression.arrays import Floats, Ints
+from labkit.regression.criteria import CRITERIA
+from labkit.regression.path import Path
+from labkit.regression.search import METHODS
+from labkit.regression.subsets import Subsets, how_many
+
+MOST_OF_EACH_SIZE = MOST_LISTED = 30
+MOST_PANELS = 4
+_PATH_STYLES = {"forward": ("group1", False, 4.0), "backward": ("group2", True, 2.0), "stepwise": ("ink", False, 1.0)}
+
+
+class Field:
+    """The models that were fitted, and those of them that are drawn."""
+
+    def __init__(self, fitted: Subsets, keep: tuple[int, ...]) -> None:
+        self.fitted = fitted
+        drawn = fitted.rank < MOST_OF_EACH_SIZE
+        drawn[np.argsort(fitted.press)[:MOST_LISTED]] = True
+        for slopes in fitted.slopes.T[np.isfinite(fitted.slopes).any(axis=0)]:
+            drawn[[np.nanargmin(slopes), np.nanargmax(slopes)]] = True
+        # An order that does not depend on the data lets each point glide when a case is dropped.
+        rows = np.flatnonzero(drawn)
+        self.drawn = fitted.take(rows[np.lexsort([rows, *fitted.models[rows].T])])
+        self.caveat = ""
+        if len(fitted.p) < how_many(fitted.design, keep) - (not fitted.design.formula.intercept):
+            self.caveat = (
+                f" There are too many models to fit them all, so these are the best {fitted.rank.max() + 1} of "
+                "each size."
+            )
+        elif not drawn.all():
+            self.caveat = (
+                f" Drawn: {len(rows):,} of {len(drawn):,} models, with the best {MOST_OF_EACH_SIZE} of each size."
+            )
+
+    def status(self, terms: tuple[int, ...]) -> Ints:
+        adopted = (self.drawn.models == np.isin(np.arange(self.drawn.models.shape[1]), terms)).all(axis=1)
+        return np.where(adopted, Status.FLAGGED, Status.PLAIN)
+
+    def points(self, y: Floats, terms: tuple[int, ...]) -> Points:
+        status = self.status(terms)
+        return Points(self.drawn.p, y, np.arange(len(y)), status, status, 1.0 if len(y) <= 64 else 0.7)
+
+
+def criteria_scene(analysis: Analysis, field: Field, name: str, sort_by: str, zoom: bool, with_paths: bool) -> Scene:
+    drawn, criterion, fit = field.drawn, CRITERIA[name], analysis.fit
+    values, paths = drawn.criteria[name], _paths(analysis) if with_paths else {}
+    best = _order(drawn, name)[: min(max(len(values) // 2 - 1, 4), 20) if zoom else None]
+    x = Axis.covering("p, the number of coefficients", drawn.p[best] - 0.5, drawn.p[best] + 0.5, whole=True)
+    y = Axis.covering(criterion.label, values[best], drawn.p[best] if name == "cp" else [])
+    marks: list[Mark] = [straight(x, 0, 1, "muted", True)] if name == "cp" else []
+    legend = [Key("Cp = p", "dashed", "muted")] * (name == "cp")
+    for method, path in paths.items():
+        tone, dashed, width = _PATH_STYLES[method]
+        marks.append(
+            Line([each["p"] for each in path.criteria], [each[name] for each in path.criteria], tone, dashed, width)
+        )
+        legend.append(Key(method, "dashed" if dashed else "line", tone))
+    visible = np.where((values >= y.low) & (values <= y.high) & (drawn.p > x.low) & (drawn.p < x.high), values, np.nan)
+    named = best[: 1 if zoom else 0]
+    marks.append(field.points(visible, fit.term_positions))
+    marks.append(Labels(drawn.p[named], visible[named], [drawn.names[row] for row in named]))
+    chart = Chart("models", f"{criterion.label} of each model", x, y, marks, legend, click="use")
+    ends: dict[str, list[str]] = {}
+    for method, path in paths.items():
+        ends.setdefault(" + ".join(path.terms) or "no terms", []).append(method)
+    text = f"Your model (▲) is {fit.formula}." + "".join(
+        f" {formats.listing(methods).capitalize()} end{'s' * (len(methods) == 1)} at {terms}."
+        for terms, methods in ends.items()
+    )
+    hint = "Click a point or a name to use that model. Click a heading to sort." + field.caveat
+    rows = [Row(3.2, [Note("now", text, "lead")]), Row(27.8, [chart, _table(analysis, field, name, sort_by)])]
+    return Scene(rows, hint, drawn.names)
+
+
+def _paths(analysis: Analysis) -> dict[str, Path]:
+    state, paths = analysis.state, {}
+    for method in METHODS:
+        try:
+            paths[method] = analysis.results.path(state.dropped_rows, replace(state.rule, method=method), ())
+        except LabkitError:
+            continue  # as when backward elimination has too few cases to start from
+    return paths
+
+
+def _order(subsets: Subsets, name: str) -> Ints:
+    if name == "p":
+        return np.lexsort((subsets.ss_resid, subsets.p))
+    return np.argsort(subsets.criteria[name] * (-1 if CRITERIA[name].larger_is_better else 1), kind="stable")
+
+
+def _table(analysis: Analysis, field: Field, plotted: str, sort_by: str) -> Table:
+    drawn = field.drawn
+    names = [
+        "r2" if plotted == "r2" else "ms_resid" if plotted == "ms_resid" else "adj_r2",
+        "cp",
+        "aic",
+        "bic",
+        "press",
+    ]
+    adopted = np.flatnonzero(field.status(analysis.state.terms)).tolist()
+    order = list(dict.fromkeys([*_order(drawn, sort_by)[:MOST_LISTED].tolist(), *adopted]))
+    best = {name: _order(drawn, name)[0] for name in names}
+    rows: list[Cells] = [
+        [
+            Cell(drawn.names[row] if drawn.models[row].any() else "no terms", action=("use", row)),
+            str(drawn.p[row]),
+            *(
+                Cell(CRITERIA[name].show(drawn.criteria[name][row]), "accent" * int(best[name] == row))
+                for name in names
+            ),
+        ]
+        for row in order
+    ]
+    labels = {"p": "p"} | {name: CRITERIA[name].label.replace("Adjusted", "Adj.") for name in names}
+    heads = [
+        Cell(label + " ▾" * (name == sort_by), "strong" * (name == sort_by), ("sort", name), name=f"Sort by {label}")
+        for name, label in labels.items()
+    ]
+    chosen = order.index(adopted[0]) if adopted else None
+    return Table("subsets", "", columns("<3.4 >0.4" + " >1" * len(names)), [["Model", *heads]], rows, chosen, 1.4)
+
+
+def slope_batches(field: Field) -> dict[str, tuple[int, ...]]:
+    """The coefficients, a page's worth at a time."""
+    space = field.drawn.space
+    slopes = np.flatnonzero(space.owner >= 0).tolist()
+    batches = [tuple(slopes[start : start + MOST_PANELS]) for start in range(0, len(slopes), MOST_PANELS)]
+    return {", ".join(space.names[each] for each in batch): batch for batch in batches}
+
+
+def slopes_scene(analysis: Analysis, field: Field, shown: tuple[int, ...]) -> Scene:
+    drawn, names = field.drawn, field.drawn.space.names
+    x = Axis.covering("p", drawn.p, whole=True, ticks=5)
+    charts, rows = list[Chart](), list[Cells]()
+    for column in shown:
+        y = drawn.slopes[:, column]
+        marks: list[Mark] = [level(x, 0), field.points(y, analysis.state.terms)]
+        charts.append(Chart(f"slope-{len(charts)}", names[column], x, Axis.covering("", y, 0), marks, click="use"))
+        estimates = field.fitted.slopes[:, column]
+        if len(estimates := estimates[np.isfinite(estimates)]):
+            low, high = estimates.min(), estimates.max()
+            verdict = Cell("changes sign", "warn") if low < 0 < high else Cell("keeps its sign", "muted")
+            rows.append([names[column], f"{len(estimates):,}", formats.number(low), formats.number(high), verdict])
+    head = [["Coefficient", "Models that hold it", "Lowest", "Highest", ""]]
+    hint = "A slope that jumps about is a sign of collinearity. Point at a model to find it in every panel; ▲ is yours."
+    table = Table("ranges", "", columns("<2 >1.5 >1 >1 >1.3"), head, rows)
+    return Scene([Row(21, charts), Row(10, [table])], hint + field.caveat, drawn.names)

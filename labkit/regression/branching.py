@@ -1,0 +1,221 @@
+"""The best models of each size, by branch and bound.
+
+A node stands for all the models that hold its fixed columns and any of its undecided ones. None of them fits better
+than the one with every undecided column, so a node is abandoned once that rules out a record at every size.
+
+The search decides single columns. Deciding one settles the rest of its term, and whatever the hierarchy ties to it.
+The bounds ignore those ties, which can only make them cautious. A set of terms is an integer with a bit for each.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labkit.progress import progress
+from labkit.regression.arrays import Bools, Floats, Ints
+from labkit.regression.design import Design
+from labkit.regression.search import Block, Rule, search
+from labkit.regression.solution import triangle
+from labkit.regression.tableau import Batch, Space
+
+BATCH_NUMBERS = 300_000
+
+
+class _Records:
+    """The best models met so far. `to_beat[p]` is the SSRes that another of size p must get under."""
+
+    def __init__(self, sizes: int, n_best: int, rounding: float) -> None:
+        self.n_best, self.rounding = n_best, rounding
+        self.by_size: list[dict[int, float]] = [{} for _ in range(sizes)]
+        self.to_beat = np.full(sizes, np.inf)
+
+    def offer(self, models: Ints, p: Ints, ss_resid: Floats) -> None:
+        better = np.flatnonzero(ss_resid < self.to_beat[p])
+        better = better[np.argsort(ss_resid[better], kind="stable")]
+        for model, size, ss in zip(models[better].tolist(), p[better].tolist(), ss_resid[better].tolist(), strict=True):
+            if ss < self.to_beat[size]:
+                records = self.by_size[size]
+                records[model] = ss
+                if len(records) > self.n_best:
+                    del records[max(records, key=records.__getitem__)]
+                if len(records) == self.n_best:
+                    self.to_beat[size] = max(records.values()) * (1 - 1e-13) - self.rounding
+
+
+@dataclass
+class _Nodes:
+    """Nodes with equally many undecided columns, u. The vectors have u coordinates, in the span of those columns.
+
+    The first u are what the fixed columns leave of each undecided one: projecting y on one gives the gain from adding
+    it. The next u point along what only that column explains, and give the cost of dropping it. The last is y.
+    """
+
+    vectors: Floats
+    owner: Ints  # the term of each undecided column
+    taken: Ints  # the terms that must be in
+    refused: Ints
+    p: Ints  # the fixed columns
+    ss_all: Floats  # SSRes with every undecided column
+    least: Floats  # for 1 to u further columns, a lower bound on SSRes
+    share: Floats  # of the whole search, for the progress bar
+
+    def __len__(self) -> int:
+        return len(self.p)
+
+    def __getitem__(self, which: Bools | Ints | slice) -> "_Nodes":
+        return _Nodes(*(each[which] for each in vars(self).values()))
+
+
+def find_best(design: Design, space: Space, keep: tuple[int, ...], n_best: int) -> Bools:
+    """A row per model, marking its terms. The full model must have no aliased column."""
+    tree = _Tree(design, space, keep, n_best)
+    root = tree.root()
+    waiting: list[list[_Nodes]] = [[] for _ in range(root.owner.shape[1] + 1)]  # by the number undecided
+    waiting[-1].append(root)
+    with progress("Searching") as advance:
+        while levels := [level for level, batches in enumerate(waiting) if batches and level]:
+            # Going deep keeps the memory small, but only a full batch is worth numpy's overhead.
+            full = (level for level in levels if sum(each.vectors.size for each in waiting[level]) >= BATCH_NUMBERS)
+            level = next(full, levels[-1])
+            nodes = _next_batch(waiting[level])
+            children = tree.branch(nodes)
+            if len(children) and level > 1:
+                waiting[level - 1].append(children)
+            advance(max(nodes.share.sum() - children.share.sum() * (level > 1), 0))
+    found = np.array([model for records in tree.records.by_size for model in records])
+    return np.asarray(found[:, None] & tree.bits > 0)
+
+
+def _next_batch(batches: list[_Nodes]) -> _Nodes:
+    parts = [batches.pop()]
+    while batches and sum(each.vectors.size for each in parts) < BATCH_NUMBERS:
+        parts.append(batches.pop())
+    nodes = (
+        parts[0]
+        if len(parts) == 1
+        else _Nodes(*map(np.concatenate, zip(*(vars(each).values() for each in parts), strict=True)))
+    )
+    if len(nodes) > 2 * (most := BATCH_NUMBERS // nodes.vectors[0].size + 1):
+        batches.append(nodes[most:])
+        return nodes[:most]
+    return nodes
+
+
+class _Tree:
+    def __init__(self, design: Design, space: Space, keep: tuple[int, ...], n_best: int) -> None:
+        self.design, self.space, self.keep = design, space, keep
+        self.bits = 1 << np.arange(space.terms)
+        ties = design.formula.contains | np.eye(space.terms, dtype=bool)
+        self.brings, self.takes_away = ties @ self.bits, ties.T @ self.bits
+        self.has_wide_terms = len(space.owner) > space.terms + design.formula.intercept
+        self.records = _Records(len(space.owner) + 1, n_best, space.columns.noise[-1] ** 2)
+
+    def root(self) -> _Nodes:
+        forced = self.design.formula.with_contained(self.keep)
+        is_forced = np.append(forced, True)[self.space.owner]
+        p, order = int(is_forced.sum()), np.argsort(~is_forced, kind="stable")
+        small = triangle(self.space.columns.triangle[:, [*order, -1]])
+        columns, y, ss_all = small[p:-1, p:-1], small[p:-1, -1], small[-1:, -1] ** 2
+        taken, sizes = np.array([forced @ self.bits]), np.array([p])
+        self.records.offer(taken, sizes, ss_all + y @ y)
+        self._seed()
+        vectors = np.vstack([columns.T, np.linalg.inv(columns), y])[None]
+        owner = self.space.owner[order[p:]][None]
+        return _Nodes(vectors, owner, taken, 0 * taken, sizes, ss_all, np.zeros(owner.shape), np.ones(1))
+
+    def _seed(self) -> None:
+        """Good records from the start: every model that forward selection and backward elimination look at."""
+        batch, seen = Batch.of(self.space, by_press=False), []
+        for method, threshold in (("forward", 0.0), ("backward", 1e300)):
+            for each in search(self.design, Rule(method, "f", threshold, threshold, self.keep), batch):
+                model, weighing, allowed = each.model[0], each.weighing, each.block[0] == Block.NONE
+                p = weighing.p[0] + np.where(model, -weighing.df[0], weighing.df[0])
+                seen.append((((model @ self.bits) ^ self.bits)[allowed], p[allowed], weighing.ss_after[0, allowed]))
+        self.records.offer(*map(np.concatenate, zip(*seen, strict=True)))
+
+    def branch(self, nodes: _Nodes) -> _Nodes:
+        """Decide one more column of each node, both ways, and return the children that could still hold a record."""
+        u, each = nodes.owner.shape[1], np.arange(len(nodes))
+        along = (nodes.vectors @ nodes.vectors[:, -1, :, None])[:, :, 0]
+        squares = np.vecdot(nodes.vectors, nodes.vectors)
+        change = along[:, :-1] ** 2 / squares[:, :-1]
+        gain, cost, ss_fixed = change[:, :u], change[:, u:], nodes.ss_all + squares[:, -1]
+        worth = self._term_costs(nodes, along[:, u:-1] / squares[:, u:-1], cost) if self.has_wide_terms else cost
+
+        # Dropping t columns costs at least the t-th smallest cost. Adding just one or two can be tried out.
+        to_beat = self.records.to_beat[nodes.p[:, None] + np.arange(1, u + 1)]
+        drops = np.column_stack([np.sort(worth, axis=1)[:, -2::-1], np.zeros(len(nodes))])[:, -u:]
+        least = np.maximum(nodes.least, nodes.ss_all[:, None] + drops)
+        least[:, 0] = np.maximum(least[:, 0], ss_fixed * (1 - 1e-12) - gain.max(axis=1))
+        if u > 2 and len(pairs := np.flatnonzero(least[:, 1] < to_beat[:, 1])):
+            best_pair = _most_from_two(nodes.vectors[pairs, :u], along[pairs, :u], squares[pairs, :u])
+            least[pairs, 1] = np.maximum(least[pairs, 1], ss_fixed[pairs] * (1 - 1e-9) - best_pair)
+
+        bits = self.bits[nodes.owner]
+        must_take, must_refuse = bits & nodes.taken[:, None] > 0, bits & nodes.refused[:, None] > 0
+        column = np.where(must_take | must_refuse, np.inf, worth).argmax(axis=1)
+        term = nodes.owner[each, column]
+        taken, refused = nodes.taken | self.brings[term], nodes.refused | self.takes_away[term]
+        may_take, may_refuse = ~must_refuse[each, column], ~must_take[each, column]
+
+        # Taking the column makes a model, unless that leaves a term half in or without those it contains.
+        whole = may_take & (np.count_nonzero(bits & taken[:, None], axis=1) == 1)
+        if len(hopeful := np.flatnonzero(whole & (least[:, 0] < to_beat[:, 0]))):
+            y, vector = nodes.vectors[hopeful, -1], nodes.vectors[hopeful, column[hopeful]]
+            left = y - vector * (along[hopeful, column[hopeful]] / squares[hopeful, column[hopeful]])[:, None]
+            self.records.offer(taken[hopeful], nodes.p[hopeful] + 1, nodes.ss_all[hopeful] + np.vecdot(left, left))
+
+        ss_without = nodes.ss_all + cost[each, column]
+        least_without = np.maximum(least[:, :-1], (nodes.ss_all + worth[each, column])[:, None])
+        may_take &= (least[:, 1:] < to_beat[:, 1:]).any(axis=1)
+        may_refuse &= (least_without < to_beat[:, :-1]).any(axis=1)
+        parent = np.concatenate([np.flatnonzero(may_take), np.flatnonzero(may_refuse)])
+        taking = np.arange(len(parent)) < np.count_nonzero(may_take)
+        column = column[parent]
+        others = np.arange(u - 1) + (np.arange(u - 1) >= column[:, None])
+        rows = np.column_stack([others, others + u, np.full(len(parent), 2 * u)])
+        direction = nodes.vectors[parent, np.where(taking, column, column + u)]
+        return _Nodes(
+            _without_direction(nodes.vectors[parent[:, None], rows], direction),
+            nodes.owner[parent[:, None], others],
+            np.where(taking, taken[parent], nodes.taken[parent]),
+            np.where(taking, nodes.refused[parent], refused[parent]),
+            nodes.p[parent] + taking,
+            np.where(taking, nodes.ss_all[parent], ss_without[parent]),
+            np.concatenate([least[may_take, 1:], least_without[may_refuse]]),
+            nodes.share[parent] / np.where(may_take & may_refuse, 2, 1)[parent],
+        )
+
+    def _term_costs(self, nodes: _Nodes, slopes: Floats, cost: Floats) -> Floats:
+        """A term leaves whole, which costs at least y's projection on any blend of its columns' directions."""
+        u = nodes.owner.shape[1]
+        same_term = nodes.owner[:, :, None] == nodes.owner[:, None, :]
+        blend = (same_term * slopes[:, None, :]) @ nodes.vectors[:, u:-1]
+        size = np.vecdot(blend, blend)
+        return np.asarray(
+            np.maximum(cost, np.vecdot(blend, nodes.vectors[:, -1:]) ** 2 / np.where(size > 0, size, np.inf))
+        )
+
+
+def _most_from_two(columns: Floats, along: Floats, squares: Floats) -> Floats:
+    """The largest fall in SSRes from adding a pair. One too collinear to judge from its correlation has no limit."""
+    lengths = np.sqrt(squares)
+    unit, along = columns / lengths[:, :, None], along / lengths
+    r = unit @ unit.swapaxes(1, 2).copy()
+    r.reshape(len(r), -1)[:, :: r.shape[1] + 1] = 0
+    apart = 1 - r * r
+    second = (along[:, None, :] - r * along[:, :, None]) ** 2
+    second.reshape(len(r), -1)[:, :: r.shape[1] + 1] = 0
+    second /= np.maximum(apart, 1e-5)
+    second += along[:, :, None] ** 2
+    return np.where(apart.min(axis=(1, 2)) > 1e-5, second.max(axis=(1, 2)), np.inf)
+
+
+def _without_direction(vectors: Floats, direction: Floats) -> Floats:
+    """Reflect each node's vectors so that `direction` becomes the first coordinate, and drop that coordinate."""
+    mirror = direction.copy()
+    length = np.copysign(np.sqrt(np.vecdot(direction, direction)), direction[:, 0])
+    mirror[:, 0] += length
+    reflection = np.einsum("bi,bj->bij", mirror / -(length * mirror[:, 0])[:, None], mirror[:, 1:])
+    reflection += np.eye(direction.shape[1])[:, 1:]
+    return np.asarray(vectors @ reflection)

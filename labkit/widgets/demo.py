@@ -1,0 +1,36 @@
+"""What the simulations share: a slider for each argument of a scene, and a button for fresh noise."""
+
+from collections.abc import Callable, Mapping
+
+from labkit.charts.scene import Scene
+from labkit.errors import require_whole
+from labkit.regression.resampling import MOST_SEED
+from labkit.widgets.view import Slider, View
+
+
+class Demo(View):
+    def __init__(
+        self, pages: Mapping[str, Callable[..., Scene]], seed: int, page: str | None = None, **sliders: Slider
+    ) -> None:
+        require_whole("seed", seed, 0, MOST_SEED)
+        super().__init__(list(pages), page)
+        self._scenes, self._given, self._first_seed, self.seed = pages, sliders, seed, seed
+        self.sliders = {name: self.slider(name, slider) for name, slider in sliders.items()}
+        again = self.button("New sample", "Draw fresh noise", self._draw_again)
+        self.lay_out(
+            list(self.sliders.values()), corner=[again, self.button("Reset", "Go back to the start", self._reset)]
+        )
+
+    def scene(self) -> Scene:
+        return self._scenes[self.pages.value](
+            seed=self.seed, **{name: round(each.value, 9) for name, each in self.sliders.items()}
+        )
+
+    def _draw_again(self) -> None:
+        self.seed = (self.seed + 1) % MOST_SEED
+
+    def _reset(self) -> None:
+        self.seed = self._first_seed
+        with self.syncing():
+            for name, slider in self.sliders.items():
+                slider.value = self._given[name].value

@@ -1,0 +1,85 @@
+"""SubsetExplorer."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import ipywidgets
+import numpy as np
+import pandas as pd
+
+from labkit.analysis.analysis import Analysis
+from labkit.charts.scene import Scene
+from labkit.charts.subsets import Field, criteria_scene, slope_batches, slopes_scene
+from labkit.errors import require_choice
+from labkit.regression.criteria import CRITERIA
+from labkit.regression.design import Design, Weights
+from labkit.regression.subsets import MOST_MODELS, best_models, every_model, how_many
+from labkit.widgets.analysis_view import AnalysisView, as_analysis
+from labkit.widgets.view import show_if
+
+MODELS, SLOPES = "Models", "Coefficients"
+MOST_WORK = 50_000_000  # models × cases. Past it, fitting every model would hold up each click.
+
+
+def _field(design: Design, keep: tuple[int, ...]) -> Field:
+    total = how_many(design, keep)
+    affordable = total <= MOST_MODELS and (total * design.n <= MOST_WORK or total <= 256)
+    return Field(every_model(design, keep) if affordable else best_models(design, keep, 3), keep)
+
+
+class SubsetExplorer(AnalysisView):
+    """Every subset model at once, by any criterion, with the three methods' paths. Click a model to use it.
+
+    Give a formula and a table, or a shared Analysis. `criterion` is the one plotted first: r2, adj_r2, ms_resid, cp,
+    aic, bic or press. The terms in `keep` are in every model.
+    """
+
+    def __init__(
+        self,
+        source: str | Analysis,
+        data: pd.DataFrame | None = None,
+        *,
+        criterion: str = "cp",
+        keep: str | Iterable[str] | None = None,
+        weights: Weights = None,
+        page: str | None = None,
+    ) -> None:
+        require_choice("criterion", criterion, CRITERIA)
+        analysis = as_analysis(source, data, weights)
+        analysis.select(keep=keep)
+        if analysis is not source:
+            analysis.start_here()
+        super().__init__(analysis, [MODELS, SLOPES], page)
+        self._fields, self._sort_by = lru_cache(maxsize=1)(_field), criterion
+        self._criterion = self.menu(
+            "Plot", {each.label: name for name, each in CRITERIA.items()}, self.on_sort, criterion
+        )
+        self._zoom = self.wire(
+            ipywidgets.ToggleButton(description="Zoom in on the best", _dom_classes=["labkit-switch"])
+        )
+        self._paths = self.wire(ipywidgets.ToggleButton(True, description="Paths", _dom_classes=["labkit-switch"]))
+        self._batch = self.menu("Show", {})
+        self.lay_out([self._criterion, self._zoom, self._paths, self._batch])
+
+    def scene(self) -> Scene:
+        state = self.analysis.state
+        field = self._on_screen = self._fields(self.analysis.results.design(state.dropped_rows), state.rule.keep)
+        if self.pages.value == SLOPES:
+            return slopes_scene(self.analysis, field, self.offer(self._batch, slope_batches(field)) or ())
+        return criteria_scene(
+            self.analysis, field, self._criterion.value, self._sort_by, self._zoom.value, self._paths.value
+        )
+
+    def sync_controls(self) -> None:
+        super().sync_controls()
+        for control in (self._criterion, self._zoom, self._paths):
+            show_if(control, self.pages.value == MODELS)
+        show_if(self._batch, self.pages.value == SLOPES)
+
+    def on_sort(self, name: str) -> None:
+        self._sort_by = name
+
+    def on_use(self, row: int) -> str:
+        names = self.analysis.design.formula.names
+        self.analysis.use(names[term] for term in np.flatnonzero(self._on_screen.drawn.models[row]))
+        return f"The model is now {self.fit.formula}, here and in every linked view."
