@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+ASSIGNMENTS = Path(__file__).resolve().parents[1] / "homework" / "assignments"
+
 
 def bundled(name: str) -> Path:
     """`datasets` or `lessons`: inside an installed package, or beside it in a checkout."""

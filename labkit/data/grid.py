@@ -1,0 +1,140 @@
+"""From a file's bytes to its rows of text cells."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import charset_normalizer
+from clevercsv.detect import Detector
+
+from labkit.errors import DataError, suggestion
+
+MOST_BYTES = 50_000_000  # of a text file, and of a workbook once unpacked
+MOST_CELLS = 5_000_000
+MOST_COLUMNS = 2_000
+DELIMITERS = (",", ";", "\t", "|", " ")
+Rows = dict[int, list[str]]  # by row number, from 1, as a spreadsheet shows it
+
+
+def read_bytes(path: Path) -> bytes:
+    if not path.is_file():
+        nearby = sorted(each.name for each in path.parent.iterdir()) if path.parent.is_dir() else []
+        raise DataError(f"There is no file {path.name!r} in {path.resolve().parent}. {suggestion(path.name, nearby)}")
+    with path.open("rb") as file:
+        return file.read(MOST_BYTES + 1)
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith(b"PK\x03\x04")
+
+
+def read_rows(
+    content: bytes, encoding: str | None = None, delimiters: Iterable[str] = DELIMITERS, sheet: str | None = None
+) -> Rows:
+    """Cells lose their outer spaces, and rows with nothing in them are left out."""
+    _refuse_if(len(content) > MOST_BYTES, f"{MOST_BYTES // 10**6} MB")
+    lines = (
+        _workbook_rows(content, sheet)
+        if is_workbook(content)
+        else _text_rows(_decode(content, encoding), list(delimiters))
+    )
+    rows = {}
+    for number, cells in lines:
+        if any(stripped := list(map(str.strip, cells))):
+            _refuse_if(len(stripped) > MOST_COLUMNS, f"{MOST_COLUMNS:,} columns")
+            rows[number] = stripped
+    if not rows:
+        raise DataError("The file is empty.")
+    return rows
+
+
+def _refuse_if(too_large: bool, limit: str) -> None:
+    if too_large:
+        raise DataError(f"The file is over the limit of {limit}. Keep only what you need, or read it with pandas.")
+
+
+def _decode(content: bytes, encoding: str | None) -> str:
+    if encoding is not None:
+        try:
+            text = content.decode(encoding)
+        except (LookupError, TypeError, ValueError) as error:
+            raise DataError(f"The file cannot be read with encoding={encoding!r}: {error}.") from None
+    else:
+        # Left to choose among all encodings, it reads a Windows µ as Chinese.
+        found = charset_normalizer.from_bytes(content, threshold=1.0, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        text = "\0" if found is None else str(found)
+    if "\0" in text or text.startswith("%PDF"):
+        raise DataError(
+            "This is not a table in UTF-8, UTF-16 or Windows text. Save it as CSV or xlsx, or give encoding=."
+        )
+    return text.removeprefix("\ufeff")
+
+
+def _text_rows(text: str, delimiters: list[str]) -> Iterator[tuple[int, list[str]]]:
+    if declared := re.match(r'"?sep=(.)"?[ \t]*(?=[\r\n])', text, re.IGNORECASE):
+        text, delimiters = text[declared.end() :], [declared[1]]
+    delimiter = delimiters[0]
+    if len(delimiters) > 1:
+        sample = "\n".join(line[:5000] for line in text[:100_000].strip().splitlines()[:60])
+        dialect = Detector().detect(sample, delimiters=delimiters) if sample else None
+        delimiter = (dialect.delimiter if dialect else "") or delimiter
+    lines = max(text.count("\n"), text.count("\r"))
+    _refuse_if(
+        lines + (text.count(delimiter) if delimiter != " " else len(text) // 10) > MOST_CELLS, f"{MOST_CELLS:,} cells"
+    )
+    source = io.StringIO(text, newline="")
+    reader = csv.reader(
+        map(str.strip, source) if delimiter == " " else source, delimiter=delimiter, skipinitialspace=True
+    )
+    number = 0
+    try:
+        for number, cells in enumerate(reader, 1):
+            if cells and cells[-1].count("\n") > 1 and text.count('"') % 2:
+                raise DataError(f'Row {number} opens a quotation mark (") that is never closed. Remove it or close it.')
+            yield number, cells
+    except csv.Error as error:
+        raise DataError(
+            f'Row {number + 1} cannot be read ({error}). Look there for a " that is never closed.'
+        ) from None
+
+
+def _workbook_rows(content: bytes, sheet: str | None) -> list[tuple[int, list[str]]]:
+    import openpyxl  # slow to import
+
+    try:
+        unpacked = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        _refuse_if(unpacked > MOST_BYTES, f"{MOST_BYTES // 10**6} MB once unpacked")
+        with warnings.catch_warnings(action="ignore"):  # about styles and charts
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            if sheet is not None and sheet not in book.sheetnames:
+                raise DataError(f"The workbook has no sheet {sheet!r}. {suggestion(sheet, book.sheetnames)}")
+            pages = book.worksheets if sheet is None else [book[sheet]]
+            for page in pages:
+                page.reset_dimensions()  # the recorded ones are often wrong
+                if rows := _filled_rows(page.iter_rows(values_only=True)):
+                    return rows
+            return []
+    except DataError:
+        raise
+    except Exception as error:  # a damaged workbook fails in zip, XML and openpyxl in many ways
+        raise DataError(
+            f"This is not a readable xlsx workbook ({type(error).__name__}). Save it again as xlsx or CSV."
+        ) from None
+
+
+def _filled_rows(lines: Iterable[tuple[object, ...]]) -> list[tuple[int, list[str]]]:
+    rows, cells = [], 0
+    for number, values in enumerate(lines, 1):
+        _refuse_if((cells := cells + len(values) + 1) > MOST_CELLS, f"{MOST_CELLS:,} cells")
+        texts = ["" if value is None else str(value) for value in values]
+        while texts and not texts[-1].strip():
+            texts.pop()
+        if texts:
+            rows.append((number, texts))
+    width = max((len(texts) for _, texts in rows), default=0)
+    _refuse_if(width * len(rows) > MOST_CELLS, f"{MOST_CELLS:,} cells")
+    return [(number, texts + [""] * (width - len(texts))) for number, texts in rows]

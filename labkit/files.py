@@ -1,0 +1,35 @@
+"""Writing files without losing what was there."""
+
+import os
+import secrets
+from pathlib import Path
+
+from labkit.errors import LabkitError
+
+
+def write_new(path: Path, text: str) -> bool:
+    """Write unless the file exists, and say which happened."""
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        return False
+    return True
+
+
+def write_atomically(path: str | os.PathLike[str], text: str, encoding: str = "utf-8") -> Path:
+    """The file holds either all of its old content or all of the new, whatever goes wrong."""
+    if not isinstance(path, str | os.PathLike) or not Path(path).name:
+        raise LabkitError(f"Give the name of a file; got {path!r}.")
+    path = Path(path).expanduser()
+    draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
+    try:
+        draft.write_bytes(text.encode(encoding, "backslashreplace"))
+        draft.replace(path)
+    except OSError as error:
+        advice = " If another program has it open, close it there." * isinstance(error, PermissionError)
+        raise LabkitError(f"Cannot write {path}: {error.strerror}.{advice}") from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+    return path
