@@ -1,6 +1,8 @@
 from .analysis.analysis import Analysis as Analysis
 from .data.datasets import load_dataset as load_dataset
+from .data.reading import read_data as read_data
 from .errors import LabkitError as LabkitError
+from .homework.student import Homework as Homework
 from .regression.anova import compare as compare
 from .regression.fit import Fit as Fit
 from .regression.fit import ols as ols

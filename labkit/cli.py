@@ -1,7 +1,9 @@
 """The `labkit` command."""
 
 import argparse
+import io
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -21,17 +23,71 @@ def main(arguments: Sequence[str] | None = None) -> int:
     start.add_argument("--copy-only", action="store_true", help="stop after copying")
     start.set_defaults(run=_start)
 
+    assign = commands.add_parser("assign", help="write a homework handout for a class")
+    grade = commands.add_parser("grade", help="mark a class's notebooks, without running them")
+    for command in (assign, grade):
+        command.add_argument(
+            "assignment",
+            metavar="ASSIGNMENT",
+            help="mammal_brain, alcohol_metabolism, hald_cement, or your own .toml file",
+        )
+        command.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
+    assign.add_argument("--solutions", action="store_true", help="also write a worked notebook")
+    assign.add_argument("--practice", action="store_true", help="the handout says right or wrong, and gives hints")
+    assign.add_argument("--source", action="store_true", help="only copy the assignment's file, for you to edit")
+    assign.add_argument("--force", action="store_true", help="replace files that differ")
+    assign.set_defaults(run=_assign)
+    grade.add_argument("submissions", type=Path, metavar="SUBMISSIONS", help="a folder, or a course site's zip")
+    grade.add_argument("--roster", type=Path, metavar="FILE", help="the IDs to expect, as CSV, xlsx or one to a line")
+    grade.add_argument("--force", action="store_true", help="replace a gradebook even if that loses marks")
+    grade.set_defaults(run=_grade)
+
     options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may hold letters that the terminal lacks
     try:
         return int(options.run(options))
     except (LabkitError, OSError) as error:
         print(f"labkit: {error}", file=sys.stderr)
         return 1
+    except KeyboardInterrupt:
+        return 130
 
 
 def _start(options: argparse.Namespace) -> int:
-    from labkit.course import copy_lessons, open_jupyterlab
+    from labkit.course import copy_lessons, copy_practice, open_jupyterlab
 
-    for name, copied in copy_lessons(options.folder).items():
+    for name, copied in (copy_lessons(options.folder) | copy_practice(options.folder)).items():
         print(f"{'copied' if copied else 'kept your'} {options.folder / name}", flush=True)
     return 0 if options.copy_only else open_jupyterlab(options.folder)
+
+
+def _assign(options: argparse.Namespace) -> int:
+    from labkit.homework.assignment import Assignment
+    from labkit.homework.notebooks import assign, copy_source
+
+    assignment = Assignment(options.assignment)
+    if options.source:
+        files = copy_source(assignment, options.out, options.force)
+    else:
+        files = assign(assignment, options.out, options.solutions, options.practice, options.force)
+    for path, written in files.items():
+        print(f"{'wrote' if written else 'unchanged:'} {path}")
+    return 0
+
+
+def _grade(options: argparse.Namespace) -> int:
+    from labkit.homework.assignment import Assignment
+    from labkit.homework.gradebook import write_results
+    from labkit.homework.grading import grade
+    from labkit.homework.submissions import read_roster, read_submissions
+
+    assignment, roster = Assignment(options.assignment), read_roster(options.roster) if options.roster else None
+    results = grade(assignment, read_submissions(options.submissions, options.out), roster)
+    write_results(assignment, results, options.out, options.force)
+    for status, times in Counter(flag for result in results for flag in result.flags or ["ok"]).most_common():
+        print(f"{times:5}  {status}")
+    print(f"Wrote {options.out / 'gradebook.csv'}. Open {options.out / 'class.html'} for the details.")
+    if any("to mark" in result.flags for result in results):
+        print(f"Enter points for the written answers in {options.out / 'marks.csv'}, and run this again.")
+    return 0

@@ -5,8 +5,9 @@ import os
 import sys
 from pathlib import Path
 
-from labkit.data.folders import bundled
+from labkit.data.folders import ASSIGNMENTS, bundled
 from labkit.errors import LabkitError
+from labkit.files import write_new
 
 FIRST_LESSON = "00_start_here.ipynb"
 
@@ -20,13 +21,24 @@ def copy_lessons(folder: Path) -> dict[str, bool]:
     return {lesson.name: write_new(folder / lesson.name, _without_outputs(lesson)) for lesson in lessons}
 
 
-def write_new(path: Path, text: str) -> bool:
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        return False
-    return True
+def copy_practice(folder: Path) -> dict[str, bool]:
+    """Likewise for the practice version of each built-in assignment."""
+    (folder / "practice").mkdir(exist_ok=True)
+    names = {source: f"practice/{source.stem}.ipynb" for source in sorted(ASSIGNMENTS.glob("*.toml"))}
+    return {
+        name: not (folder / name).exists() and write_new(folder / name, _practice(source))
+        for source, name in names.items()
+    }
+
+
+def _practice(source: Path) -> str:
+    # These take a second to import, and a returning student needs none of them.
+    from labkit.homework.assignment import Assignment
+    from labkit.homework.notebooks import notebook
+    from labkit.homework.vetting import make_handout
+
+    assignment = Assignment(source)
+    return notebook(assignment, make_handout(assignment, practice=True))
 
 
 def _without_outputs(lesson: Path) -> str:

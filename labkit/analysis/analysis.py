@@ -46,6 +46,7 @@ class Analysis:
         self.lock = threading.RLock()
         self._watchers: list[weakref.WeakMethod[Callable[[], None]]] = []
         self._depth = 0
+        self.clicked = False  # whether a view has changed it, which running the notebook again would not repeat
         self._check(self.state)
 
     # What the state implies
@@ -251,6 +252,10 @@ class Analysis:
     def watch(self, method: Callable[[], None]) -> None:
         """Call a bound method after each change, for as long as its object lives."""
         self._watchers.append(weakref.WeakMethod(method))
+
+    @property
+    def is_watched(self) -> bool:
+        return bool(self._watchers)
 
     @contextmanager
     def batch(self) -> Iterator[None]:

@@ -17,7 +17,7 @@ from labkit.regression.arrays import Floats
 from labkit.regression.design import Weights
 from labkit.regression.fit import Fit
 from labkit.regression.summary import cautions
-from labkit.widgets.view import View, show_if
+from labkit.widgets.view import Handler, View, show_if
 
 
 def as_analysis(source: str | Analysis, data: pd.DataFrame | None, weights: Weights) -> Analysis:
@@ -31,6 +31,7 @@ def as_analysis(source: str | Analysis, data: pd.DataFrame | None, weights: Weig
 class AnalysisView(View):
     def __init__(self, analysis: Analysis, pages: Sequence[str], page: str | None = None) -> None:
         self.analysis = analysis
+        self._first_state = analysis.state
         self._seen: tuple[State, int] | None = None
         self._backdrop: Backdrop | None = None
         super().__init__(pages, page)
@@ -46,6 +47,20 @@ class AnalysisView(View):
     @property
     def dropped(self) -> tuple[Any, ...]:
         return self.analysis.dropped
+
+    @property
+    def untouched(self) -> bool:
+        return self.analysis.state == self._first_state and not self.analysis.clicked
+
+    def answers(self) -> dict[str, Any]:
+        """What is on screen as plain values, by the kind of homework question that each can answer."""
+        return {"cases": list(self.dropped), "terms": list(self.fit.terms)}
+
+    def act(self, *handlers: Handler) -> None:
+        with self.guard():
+            before = self.analysis.state
+            super().act(*handlers)
+            self.analysis.clicked |= self.analysis.state != before
 
     @property
     def backdrop(self) -> Backdrop:

@@ -57,6 +57,9 @@ class ScatterMatrix(AnalysisView):
         ]
         self.lay_out([*self._switches, self._columns, self._by])
 
+    def answers(self) -> dict[str, Any]:
+        return {"cases": list(self.dropped)}
+
     def scene(self) -> Scene:
         if self.pages.value == BOXES:
             return boxplot_scene(self.analysis, self._columns.value, self._logged, self._by.value)

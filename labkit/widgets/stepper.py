@@ -68,6 +68,10 @@ class SelectionStepper(AnalysisView):
         """The model at the step on screen."""
         return self.analysis.path.fit_at(self.analysis.step)
 
+    def answers(self) -> dict[str, Any]:
+        moves = self.path.moves[: self.analysis.step]
+        return super().answers() | {"path": [move.move.replace("−", "-", 1) for move in moves]}
+
     def scene(self) -> Scene:
         return PAGES[self.pages.value](self.analysis)
 

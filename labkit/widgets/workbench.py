@@ -58,6 +58,13 @@ class Workbench(ipywidgets.VBox):
     def dropped(self) -> tuple[Any, ...]:
         return self.analysis.dropped
 
+    @property
+    def untouched(self) -> bool:
+        return all(view.untouched for view in self.views.values())
+
+    def answers(self) -> dict[str, Any]:
+        return self.view.answers()
+
     def figure(self) -> "Figure":
         return self.view.figure()
 

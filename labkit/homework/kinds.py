@@ -1,0 +1,203 @@
+"""Questions, and the kinds of answer. A new kind is one more class in KINDS."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Real
+from string import ascii_lowercase
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labkit.errors import LabkitError, suggestion
+from labkit.regression.formula import parse
+from labkit.regression.path import Path
+
+MOST_CHARACTERS = 10_000
+
+
+@dataclass(frozen=True)
+class Question:
+    """What the student is told."""
+
+    name: str
+    kind: str
+    prompt: str
+    points: float = 1.0
+    tolerance: float = 0.0
+    choices: tuple[str, ...] = ()
+
+    def read(self, value: object, data: pd.DataFrame) -> Any:
+        """The answer as plain data. Raises a LabkitError if it is not of this kind."""
+        return KINDS[self.kind].read(value, self, data)
+
+    def matches(self, given: Any, key: Any, data: pd.DataFrame) -> bool:
+        return KINDS[self.kind].matches(given, key, self, data)
+
+    def show(self, value: Any) -> str:
+        if isinstance(value, list):
+            return (", then " if self.kind == "path" else ", ").join(value) or "(none)"
+        return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+    @property
+    def how(self) -> str:
+        return KINDS[self.kind].how.format(tolerance=f"{self.tolerance:g}")
+
+    @property
+    def is_written(self) -> bool:
+        return self.kind == "text"
+
+
+class Kind:
+    how = ""  # completes "Give …"
+
+    def read(self, value: object, question: Question, data: pd.DataFrame) -> Any:
+        raise NotImplementedError
+
+    def matches(self, given: Any, key: Any, question: Question, data: pd.DataFrame) -> bool:
+        return bool(given == key)
+
+    def refuse(self, value: object, question: Question) -> LabkitError:
+        got = repr(value) if isinstance(value, str | Real) else f"a {type(value).__name__}"
+        return LabkitError(f"Give {question.how}; got {got[:60]}.")
+
+
+def _single(value: object) -> object:
+    """What is inside a numpy or pandas value that holds just one thing."""
+    if (
+        isinstance(value, np.generic | np.ndarray | pd.Series | pd.Index | pd.DataFrame)
+        and np.size(np.asarray(value)) == 1
+    ):
+        return np.asarray(value).item()
+    return value
+
+
+def _items(value: object, separators: str) -> list[object] | None:
+    if isinstance(value, str):
+        return [item for item in map(str.strip, re.findall(rf"(?:`[^`]*`|\([^()]*\)|[^{separators}])+", value)) if item]
+    if isinstance(value, list | tuple | set | frozenset | range | pd.Series | pd.Index) or (
+        isinstance(value, np.ndarray) and value.ndim == 1
+    ):
+        return [_single(item) for item in value] if len(value) <= 1000 else None
+    return [_single(value)] if isinstance(value, Real | np.generic) else None
+
+
+class Number(Kind):
+    how = "a number, to within {tolerance}"
+
+    def read(self, value: object, question: Question, data: pd.DataFrame) -> float:
+        single = _single(value)
+        try:
+            number = float(single.replace("−", "-") if isinstance(single, str) else single)  # type: ignore[arg-type]
+        except (TypeError, ValueError, OverflowError):
+            raise self.refuse(value, question) from None
+        if isinstance(single, bool) or not math.isfinite(number):
+            raise self.refuse(value, question)
+        return number
+
+    def matches(self, given: float, key: float, question: Question, data: pd.DataFrame) -> bool:
+        return abs(given - key) <= question.tolerance * (1 + 1e-9)
+
+
+class Choice(Kind):
+    how = 'the letter of one choice, as in "a"'
+
+    def read(self, value: object, question: Question, data: pd.DataFrame) -> str:
+        known = dict(zip(ascii_lowercase, question.choices, strict=False))
+        known |= {choice.casefold().strip(" ()."): choice for choice in question.choices}
+        single = _single(value)
+        if not isinstance(single, str | Real) or (spelled := str(single).casefold().strip(" ().")) not in known:
+            raise self.refuse(value, question)
+        return known[spelled]
+
+
+class Cases(Kind):
+    how = "the labels of the cases, as in [4, 17]"
+
+    def read(self, value: object, question: Question, data: pd.DataFrame) -> list[str]:
+        if (items := _items(value, r",;\s\[\]")) is None or any(
+            not isinstance(item, str | Real) or isinstance(item, bool) for item in items
+        ):
+            raise self.refuse(value, question)
+        labels = {str(item).strip().removesuffix(".0") for item in items if item != "and"}
+        known = list(map(str, data.index))
+        if unknown := sorted(labels - set(known)):
+            raise LabkitError(
+                f"No case has the label {unknown[0][:40]}. The labels run from {known[0]} to {known[-1]}."
+            )
+        return [label for label in known if label in labels]
+
+
+class Terms(Kind):
+    how = 'a list of terms in any order, as in ["a", "b"]'
+
+    def read(self, value: object, question: Question, data: pd.DataFrame) -> list[str]:
+        terms = getattr(value, "terms", value) if not isinstance(value, pd.DataFrame | pd.Series) else value
+        if (items := _items(terms.rpartition("~")[2] if isinstance(terms, str) else terms, ",+")) is None:
+            raise self.refuse(value, question)
+        return list({key: name for item in items for key, name in _terms(item, data).items()}.values())
+
+    def matches(self, given: list[str], key: list[str], question: Question, data: pd.DataFrame) -> bool:
+        return set(_meanings(given, data)) == set(_meanings(key, data))
+
+
+class Moves(Kind):
+    how = 'the moves in order, as in ["+ a", "+ b", "- a"]'
+
+    def read(self, value: object, question: Question, data: pd.DataFrame) -> list[str]:
+        moves = [move.move for move in value.moves] if isinstance(value, Path) else value
+        if isinstance(moves, pd.DataFrame) and {"action", "term"} <= set(moves.columns):
+            moves = list(moves.action + " " + moves.term)
+        if isinstance(moves, set | frozenset) or (items := _items(moves, ",")) is None:
+            raise self.refuse(value, question)
+        read = []
+        for item in items:
+            parts = re.fullmatch(r"\s*(?:(\+|add )|([-−]|remove |drop ))?\s*(.*)", str(item), re.IGNORECASE | re.DOTALL)
+            if not parts or len(terms := list(_terms(parts[3], data).values())) != 1:
+                raise self.refuse(item, question)
+            read.append(("+ " if parts[1] else "- " if parts[2] else "") + terms[0])
+        return read
+
+    def matches(self, given: list[str], key: list[str], question: Question, data: pd.DataFrame) -> bool:
+        """A move may leave out its sign, since the moves before it settle that."""
+        signs_agree = all({one[0], other[0]} != {"+", "-"} for one, other in zip(given, key, strict=False))
+        return signs_agree and _meanings(given, data) == _meanings(key, data)
+
+
+class Text(Kind):
+    how = 'a few sentences between triple quotes, as in """Because …"""'
+
+    def read(self, value: object, question: Question, data: pd.DataFrame) -> str:
+        if not isinstance(value, str) or not value.strip(" .\n"):
+            raise self.refuse(value, question)
+        if len(value) > MOST_CHARACTERS:
+            raise LabkitError(f"The answer has {len(value):,} characters; the limit is {MOST_CHARACTERS:,}.")
+        return value.strip()
+
+
+def _terms(text: object, data: pd.DataFrame) -> dict[object, str]:
+    """From what each term means to how it is written. `Sex:Gastric` and `Gastric:Sex[Female]` mean the same."""
+    columns = tuple(map(str, data.columns))
+    if not isinstance(text, str):
+        raise LabkitError(f"A term's name goes in quotes. {suggestion(text, columns)}")
+    code = f"`{text}`" if text in columns else re.sub(r"(`[^`]*`)|\[[^\]]*\]", r"\1", text)
+    if code.strip().casefold() == "intercept":
+        return {}
+    formula = parse(f"the_response ~ {code}", (*columns, "the_response"))
+    return {frozenset(term.variables): term.code for term in formula.terms}
+
+
+def _meanings(names: Iterable[str], data: pd.DataFrame) -> list[object]:
+    return [meaning for name in names for meaning in _terms(name.lstrip("+- "), data)]
+
+
+KINDS: dict[str, Kind] = {
+    "number": Number(),
+    "choice": Choice(),
+    "cases": Cases(),
+    "terms": Terms(),
+    "path": Moves(),
+    "text": Text(),
+}

@@ -1,0 +1,103 @@
+"""The notebooks that `labkit assign` writes."""
+
+import json
+from pathlib import Path
+from string import ascii_lowercase
+from typing import Any
+
+from labkit.errors import LabkitError
+from labkit.files import write_atomically
+from labkit.homework.assignment import Assignment, Task
+from labkit.homework.handout import Handout
+from labkit.homework.vetting import make_handout
+
+_INSTRUCTIONS = """\
+1. Type your ID between the quotes in the first cell. It picks your own data, so a friend's answers will not fit.
+2. Run each cell in turn with **Shift + Enter**. Add cells of your own for working.
+3. In each answer cell, replace the `...` with your answer and run it. You can change an answer by running it again.
+4. Run the last cell, and **save**. The outputs are your answers, so do not clear them."""
+
+_BY_CLICKING = {
+    "cases": "drop exactly those cases in the view",
+    "terms": "bring the view to that model",
+    "path": "step through those moves in the view",
+}
+
+
+def assign(assignment: Assignment, out: Path, solutions: bool, practice: bool, force: bool) -> dict[Path, bool]:
+    """Says which files were written. One that is already there with the same content is left alone."""
+    handout = make_handout(assignment, practice)
+    texts = {out / f"{assignment.name}.ipynb": notebook(assignment, handout)}
+    if solutions:
+        texts[out / f"{assignment.name}-solutions.ipynb"] = notebook(assignment, handout, worked=True)
+    return write_all(texts, force)
+
+
+def copy_source(assignment: Assignment, out: Path, force: bool) -> dict[Path, bool]:
+    return write_all({out / assignment.path.name: assignment.path.read_text("utf-8-sig")}, force)
+
+
+def write_all(texts: dict[Path, str], force: bool) -> dict[Path, bool]:
+    changed = {path: not path.is_file() or path.read_bytes() != text.encode() for path, text in texts.items()}
+    if not force and (taken := [path for path in texts if changed[path] and path.exists()]):
+        raise LabkitError(f"{taken[0]} exists, and is different. Choose another --out, or add --force to replace it.")
+    for path, text in texts.items():
+        if changed[path]:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, text)
+    return changed
+
+
+def notebook(assignment: Assignment, handout: Handout, worked: bool = False) -> str:
+    heading = assignment.title + (" (solutions)" if worked else " (practice)" if handout.practice else "")
+    setup = (
+        "# Set-up: run this cell, but do not change it.\nimport numpy as np\nimport pandas as pd\n\nimport "
+        "labkit as lk\n\n"
+        f'hw = lk.Homework(student, "{handout.pack()}")\ndata = hw.data'
+    )
+    cells = [
+        _code(f'student = "{"solutions" if worked else "..."}"  # your student ID'),
+        _markdown(f"# {heading}\n\n{assignment.introduction.strip()}\n\n{_INSTRUCTIONS}"),
+        _code(setup, deletable=False, editable=False, jupyter={"source_hidden": True}),
+        _code("data.head()"),
+    ]
+    for number, task in enumerate(assignment.tasks, 1):
+        cells += _question_cells(number, task, worked)
+    cells += [_markdown("## Before you finish"), _code("hw.check()")]
+    kernel = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+    numbered = [cell | {"id": f"cell-{place}"} for place, cell in enumerate(cells)]
+    whole = {"cells": numbered, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(whole, indent=1, ensure_ascii=False) + "\n"
+
+
+def _question_cells(number: int, task: Task, worked: bool) -> list[dict[str, Any]]:
+    question = task.question
+    choices = "".join(
+        f"- **{letter}.** {choice}\n" for letter, choice in zip(ascii_lowercase, question.choices, strict=False)
+    )
+    points = f"{question.points:g} point{'s' * (question.points != 1)}"
+    how = f"Give {question.how}."
+    if task.view and question.kind in _BY_CLICKING and (question.kind == "cases" or "ScatterMatrix" not in task.view):
+        how += f" Or {_BY_CLICKING[question.kind]}, and write `view{number}` in place of the `...`."
+    cells = [_markdown(f"## Question {number} ({points})\n\n{question.prompt}\n\n{choices}\n{how}")]
+    if task.view:
+        cells.append(_code(f"view{number} = {task.view}\nview{number}"))
+    elif question.kind == "number" and not worked:
+        cells.append(_code("# Your working"))
+    working, value = "", "..."
+    if worked and task.solution:
+        working, value = task.solution.working, task.solution.result
+        cells += [_markdown("Usual mistakes:\n\n" + "\n".join(f"- {hint}" for _, hint in task.mistakes))] * bool(
+            task.mistakes
+        )
+    elif worked:
+        value = json.dumps(task.rubric, ensure_ascii=False)
+    return [*cells, _code(f'{working}\nhw.answer("{question.name}", {value})'.strip())]
+
+
+def _markdown(text: str) -> dict[str, Any]:
+    return {"cell_type": "markdown", "metadata": {}, "source": text}
+
+
+def _code(text: str, **metadata: object) -> dict[str, Any]:
+    return {"cell_type": "code", "execution_count": None, "metadata": metadata, "outputs": [], "source": text}
