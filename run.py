@@ -31,7 +31,7 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036  (this file runs before pip can check)
         sys.exit("labkit needs Python 3.11 or later.")
     testing = arguments[:1] == ["test"]
-    install("[test]" if testing else "")
+    install("[test]" if testing else "[app]" if arguments[:1] == ["app"] else "")
     module = ["pytest", *arguments[1:]] if testing else ["labkit", *arguments]
     with subprocess.Popen([PYTHON, "-m", *module], cwd=HERE if testing else None) as child:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the child too, and is its to answer

@@ -28,6 +28,7 @@ from .widgets.demos import MeasurementErrorDemo as MeasurementErrorDemo
 from .widgets.demos import NoiseSelectionDemo as NoiseSelectionDemo
 from .widgets.demos import OmittedVariableDemo as OmittedVariableDemo
 from .widgets.demos import WeightsDemo as WeightsDemo
+from .widgets.explore import explore as explore
 from .widgets.influence import InfluenceExplorer as InfluenceExplorer
 from .widgets.partial import PartialResidualExplorer as PartialResidualExplorer
 from .widgets.remedies import BoxCoxExplorer as BoxCoxExplorer
@@ -37,4 +38,3 @@ from .widgets.scatter import ScatterMatrix as ScatterMatrix
 from .widgets.stability import StabilityExplorer as StabilityExplorer
 from .widgets.stepper import SelectionStepper as SelectionStepper
 from .widgets.subsets import SubsetExplorer as SubsetExplorer
-from .widgets.workbench import explore as explore

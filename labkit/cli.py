@@ -42,6 +42,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     grade.add_argument("--force", action="store_true", help="replace a gradebook even if that loses marks")
     grade.set_defaults(run=_grade)
 
+    app = commands.add_parser("app", help="serve the linked views on this computer, without code cells")
+    app.add_argument("data", nargs="?", default="hald_cement", metavar="DATASET or FILE", help="default: %(default)s")
+    app.add_argument("--port", type=int, default=8866, help="default: %(default)s, or the next that is free")
+    app.add_argument("--no-browser", action="store_true", help="only print the address")
+    app.set_defaults(run=_app)
+
     options = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may hold letters that the terminal lacks
@@ -91,3 +97,9 @@ def _grade(options: argparse.Namespace) -> int:
     if any("to mark" in result.flags for result in results):
         print(f"Enter points for the written answers in {options.out / 'marks.csv'}, and run this again.")
     return 0
+
+
+def _app(options: argparse.Namespace) -> int:
+    from labkit.app import serve
+
+    return serve(options.data, options.port, not options.no_browser)

@@ -10,6 +10,7 @@ from labkit.errors import LabkitError
 from labkit.files import write_new
 
 FIRST_LESSON = "00_start_here.ipynb"
+UPLOAD_SETTINGS = {"websocket_max_message_size": 60_000_000}  # an upload is one message, and the default is 10 MB
 
 
 def copy_lessons(folder: Path) -> dict[str, bool]:
@@ -55,6 +56,7 @@ def open_jupyterlab(folder: Path) -> int:
 
     os.chdir(folder)
     arguments = ["--ip=127.0.0.1", f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}"]
+    arguments.append(f"--ServerApp.tornado_settings={UPLOAD_SETTINGS}")
     if sys.platform != "win32" and os.geteuid() == 0:
         arguments.append("--allow-root")  # as in a container
     main(arguments)  # type: ignore[no-untyped-call]

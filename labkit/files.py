@@ -17,14 +17,14 @@ def write_new(path: Path, text: str) -> bool:
     return True
 
 
-def write_atomically(path: str | os.PathLike[str], text: str, encoding: str = "utf-8") -> Path:
+def write_atomically(path: str | os.PathLike[str], content: str | bytes, encoding: str = "utf-8") -> Path:
     """The file holds either all of its old content or all of the new, whatever goes wrong."""
     if not isinstance(path, str | os.PathLike) or not Path(path).name:
         raise LabkitError(f"Give the name of a file; got {path!r}.")
     path = Path(path).expanduser()
     draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
-        draft.write_bytes(text.encode(encoding, "backslashreplace"))
+        draft.write_bytes(content.encode(encoding, "backslashreplace") if isinstance(content, str) else content)
         draft.replace(path)
     except OSError as error:
         advice = " If another program has it open, close it there." * isinstance(error, PermissionError)

@@ -1,10 +1,14 @@
 """HTML pages from the templates folder. Every value is escaped, so a user's text stays text."""
 
+import os
 from functools import cache, lru_cache
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
+
+from labkit.errors import LabkitError
+from labkit.files import write_atomically
 
 
 @lru_cache(maxsize=256)
@@ -26,3 +30,10 @@ def _environment() -> jinja2.Environment:
 
 def render(template: str, /, **values: object) -> str:
     return _environment().get_template(template).render(values)
+
+
+def write_page(file: str | os.PathLike[str], template: str, /, **values: object) -> Path:
+    """The ending is insisted on, so that a slip cannot write a page over a table or a notebook."""
+    if not isinstance(file, str | os.PathLike) or Path(file).suffix.lower() not in (".html", ".htm"):
+        raise LabkitError(f'Give a file name that ends in .html, such as "{template}"; got {file!r}.')
+    return write_atomically(file, render(template, **values))

@@ -1,5 +1,7 @@
 """The Analysis: a state, the moves that change it, and its history."""
 
+import os
+import pathlib
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
@@ -10,9 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labkit.analysis import storage
+from labkit.analysis.code import write_code
+from labkit.analysis.inputs import Inputs
 from labkit.analysis.results import Results
 from labkit.analysis.state import Exclusion, State
-from labkit.errors import DataError, LabkitError, ModelError
+from labkit.errors import DataError, LabkitError, ModelError, require_choice
 from labkit.formats import count, listing
 from labkit.regression.columns import Factor
 from labkit.regression.design import Cases, Weights, build_design
@@ -20,6 +25,8 @@ from labkit.regression.expression import find_column
 from labkit.regression.fit import Fit
 from labkit.regression.path import Path
 from labkit.regression.search import STOP, Rule, may_overrule
+
+MOST_UNDOS = 200
 
 
 class Analysis:
@@ -36,8 +43,11 @@ class Analysis:
             raise DataError(
                 f"Several cases have the label {repeated}. Number them afresh: data.reset_index(drop=True)."
             )
-        units = data.attrs.get("units")
-        self.units = {str(name): str(unit) for name, unit in units.items()} if isinstance(units, dict) else {}
+        self.inputs = Inputs.of(formula, data, weights, self.design)
+        self.units = self.inputs.units
+        self.screen: dict[str, dict[str, Any]] = {}  # how each kind of view was last set, which is saved too
+        self.was_loaded = False
+        self._bookmarks: dict[str, State] = {}
         self.results = Results(self.design)
         self.state = self._start = State(terms=tuple(range(len(self.design.formula.terms))))
         self.past: list[State] = []
@@ -50,6 +60,11 @@ class Analysis:
         self._check(self.state)
 
     # What the state implies
+
+    @property
+    def data(self) -> pd.DataFrame:
+        """A copy of the columns that the formula uses, with every row."""
+        return self.inputs.table.copy()
 
     @property
     def fit(self) -> Fit:
@@ -127,6 +142,19 @@ class Analysis:
             for row in np.flatnonzero(outside).tolist():
                 exclusions.setdefault(row, Exclusion(row, f"Range restricted to {bounds}", name))
             self._change(exclusions=tuple(exclusions.values()))
+
+    def take_exclusions_from(self, other: "Analysis") -> None:
+        """Drop the cases that another analysis of the same table has dropped, with their reasons."""
+        rows = self.design.cases.get_indexer(other.design.cases[[each.row for each in other.state.exclusions]])
+        sources = self.design.formula.sources
+        pairs = zip(rows.tolist(), other.state.exclusions, strict=True)
+        self._change(
+            exclusions=tuple(
+                Exclusion(row, each.reason, each.restricts * (each.restricts in sources))
+                for row, each in pairs
+                if row >= 0
+            )
+        )
 
     # Terms
 
@@ -228,6 +256,7 @@ class Analysis:
             if state != self.state:
                 self._check(state)
                 self.past.append(self.state)
+                del self.past[:-MOST_UNDOS]
                 self.future.clear()
                 self.state = state
 
@@ -235,7 +264,7 @@ class Analysis:
         if not state.terms and not self.design.formula.intercept:
             raise ModelError("A model without an intercept needs at least one term.")
         fit = self.results.fit(state.dropped_rows, state.terms)
-        if set(state.dropped_rows) <= set(self.state.dropped_rows):
+        if set(state.dropped_rows) <= set(self.state.dropped_rows) or state in self._bookmarks.values():
             return
         before = self.results.fit(self.state.dropped_rows, state.terms)
         if fit.n <= before.p:
@@ -246,6 +275,75 @@ class Analysis:
         if fit.p < before.p:
             lost = listing(name for name in fit.aliased if name not in before.aliased)
             raise ModelError(f"The remaining cases could not estimate {lost}. Take that term out of the model first.")
+
+    # Bookmarks
+
+    @property
+    def bookmarks(self) -> tuple[str, ...]:
+        return tuple(self._bookmarks)
+
+    def bookmark(self, name: str) -> None:
+        """Name the present state: the model, the dropped cases, the selection settings and the step."""
+        if not isinstance(name, str) or not name.strip():
+            raise LabkitError('A bookmark needs a name, as in bookmark("without both").')
+        with self.batch():
+            self._bookmarks[name.strip()] = self.state
+
+    def jump(self, name: str) -> None:
+        """Go to a bookmark. That can be undone."""
+        require_choice("bookmark", name, self._bookmarks)
+        self._commit(self._bookmarks[name])
+
+    def forget(self, name: str) -> None:
+        require_choice("bookmark", name, self._bookmarks)
+        with self.batch():
+            del self._bookmarks[name]
+
+    # Keeping it
+
+    def code(self, language: str = "labkit") -> str:
+        """Code in "labkit", "statsmodels" or "r". Given the table as `data`, it leaves the adopted model in `fit`."""
+        with self.lock:
+            return write_code(language, self.inputs, self.design, self.state, self.fit, {})
+
+    def report(self, file: str | os.PathLike[str]) -> pathlib.Path:
+        """Write one printable HTML page: the model, exclusions, selection, diagnostics and cautions."""
+        from labkit.exports.report import write_report
+
+        with self.lock:
+            return write_report(self, file)
+
+    def export_path(self, file: str | os.PathLike[str]) -> pathlib.Path:
+        """Write the selection as one HTML page with Back and Next, which needs neither Python nor a network."""
+        from labkit.exports.path_page import write_path_page
+
+        with self.lock:
+            return write_path_page(self, file)
+
+    def save(self, file: str | os.PathLike[str]) -> pathlib.Path:
+        """Write one JSON file with the columns used, the model, the exclusions, the bookmarks and the history."""
+        with self.lock:
+            session = storage.Session(self.state, self._start, self.past, self.future, self._bookmarks, self.screen)
+            return storage.write(file, self.inputs, self.design.formula, session)
+
+    @classmethod
+    def load(cls, file: str | os.PathLike[str] | bytes) -> "Analysis":
+        """Open what `save` wrote. `lk.explore` of it shows the view, and the page, that was last in use."""
+        body = storage.read(file)
+        try:
+            analysis = cls(*storage.read_inputs(body))
+            session = storage.read_session(body, analysis.design)
+            analysis.results.fit(session.state.dropped_rows, session.state.terms)
+        except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+            raise LabkitError(f"The saved analysis is damaged: {error}") from None
+        analysis.state, analysis._start, analysis._bookmarks = session.state, session.start, session.bookmarks
+        analysis.past, analysis.future, analysis.screen, analysis.was_loaded = (
+            session.past,
+            session.future,
+            session.screen,
+            True,
+        )
+        return analysis
 
     # Watchers
 

@@ -27,7 +27,8 @@ _SHAPES = "o^sDvp>h"
 _BOLD = ("strong", "accent", "warn", "lead")
 
 # Sizes are in ems.
-_FONT_POINTS, _WIDTH, _HEIGHT, _GAP, _LINE, _LETTER = 8.5, 76.0, 38.0, 1.2, 1.5, 0.58
+_FONT_POINTS, _GAP, _LINE, _LETTER = 8.5, 1.2, 1.5, 0.58
+VIEW_SIZE, CHART_SIZE = (76.0, 38.0), (42.0, 26.0)
 
 
 class ShownFigure(Figure):
@@ -37,22 +38,27 @@ class ShownFigure(Figure):
         return png(self)
 
 
-def png(figure: Figure) -> bytes:
+def png(figure: Figure, dpi: int = 100) -> bytes:
     picture = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(picture, format="png", dpi=100, metadata={"Software": None}, pil_kwargs={"compress_level": 4})
+    save(figure, picture, format="png", dpi=dpi, metadata={"Software": None}, pil_kwargs={"compress_level": 4})
     return picture.getvalue()
 
 
-def draw(scene: Scene, checkpoint: Callable[[], None] = lambda: None) -> Figure:
+def save(figure: Figure, target: Any, **options: Any) -> None:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        warnings.filterwarnings("ignore", "Matplotlib currently does not support")
+        figure.savefig(target, **options)
+
+
+def draw(scene: Scene, checkpoint: Callable[[], None] = lambda: None, size: tuple[float, float] = VIEW_SIZE) -> Figure:
     """`checkpoint` is called often, while building and while saving, and may raise to abandon the work."""
-    page = _Page(checkpoint)
+    page = _Page(checkpoint, size)
     top, total = 0.3, sum(row.height for row in scene.rows)
     for row in scene.rows:
-        height, left = row.height / total * (_HEIGHT - 0.6), _GAP / 2
+        height, left = row.height / total * (size[1] - 0.6), _GAP / 2
         for panel in row.panels:
-            width = panel.width / sum(each.width for each in row.panels) * _WIDTH
+            width = panel.width / sum(each.width for each in row.panels) * size[0]
             getattr(page, type(panel).__name__.lower())(panel, left, top, width - _GAP, height)
             left += width
         top += height
@@ -78,8 +84,11 @@ class _Checkpoint(Artist):
 
 
 class _Page:
-    def __init__(self, checkpoint: Callable[[], None]) -> None:
-        self.figure = ShownFigure((_WIDTH * _FONT_POINTS / 72, _HEIGHT * _FONT_POINTS / 72), facecolor="white")
+    def __init__(self, checkpoint: Callable[[], None], size: tuple[float, float]) -> None:
+        self._width, self._height = size
+        self.figure = ShownFigure(
+            (self._width * _FONT_POINTS / 72, self._height * _FONT_POINTS / 72), facecolor="white"
+        )
         self._checkpoint = checkpoint
 
     def _text(self, x: float, y: float, text: str, tone: str = "", align: str = "left") -> None:
@@ -91,11 +100,13 @@ class _Page:
                 "weight": weight,
                 "parse_math": False,
             }
-            self.figure.text(x / _WIDTH, 1 - (y + 1.05) / _HEIGHT, text, ha=align, **style)
+            self.figure.text(x / self._width, 1 - (y + 1.05) / self._height, text, ha=align, **style)
 
     def _box(self, x: float, y: float, width: float, height: float, colour: Any) -> None:
-        corner = (x / _WIDTH, 1 - (y + height) / _HEIGHT)
-        self.figure.add_artist(Rectangle(corner, width / _WIDTH, height / _HEIGHT, facecolor=colour, linewidth=0))
+        corner = (x / self._width, 1 - (y + height) / self._height)
+        self.figure.add_artist(
+            Rectangle(corner, width / self._width, height / self._height, facecolor=colour, linewidth=0)
+        )
 
     def _heading(self, title: str, left: float, top: float, width: float) -> float:
         self._checkpoint()
@@ -167,11 +178,13 @@ class _Page:
         bottom = top + height - (3.4 if chart.x.label else 1.9)
         box = (
             left + chart.gutter + 0.4,
-            _HEIGHT - bottom,
+            self._height - bottom,
             max(width - chart.gutter - 0.8, 1),
             max(bottom - y - 0.3, 1),
         )
-        axes = self.figure.add_axes((box[0] / _WIDTH, box[1] / _HEIGHT, box[2] / _WIDTH, box[3] / _HEIGHT))
+        axes = self.figure.add_axes(
+            (box[0] / self._width, box[1] / self._height, box[2] / self._width, box[3] / self._height)
+        )
         axes.add_artist(_Checkpoint(self._checkpoint))
         axes.set(xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high), facecolor="none")
         axes.spines[["top", "right"]].set_visible(False)
@@ -214,8 +227,10 @@ class _Page:
             if (end := x + 1.9 + _LETTER * 0.95 * len(key.text)) > left + width + _GAP:
                 break
             drawn = [x, x + 1.4] if key.symbol in ("line", "dashed") else [x + 0.7]
-            middle = 1 - (top + 0.7) / _HEIGHT
-            self.figure.add_artist(Line2D([each / _WIDTH for each in drawn], [middle] * len(drawn), **_symbol(key)))
+            middle = 1 - (top + 0.7) / self._height
+            self.figure.add_artist(
+                Line2D([each / self._width for each in drawn], [middle] * len(drawn), **_symbol(key))
+            )
             self._text(x + 1.7, top, key.text, "muted")
             x = end + 0.6
 

@@ -8,7 +8,7 @@ import numpy as np
 from labkit.analysis.analysis import Analysis
 from labkit.charts.axes import Axis
 from labkit.charts.cases import Cases, groups_of, with_units
-from labkit.charts.scene import Chart, Key, Line, Mark, straight
+from labkit.charts.scene import Chart, Key, Labels, Line, Mark, straight
 from labkit.formats import number
 from labkit.regression.arrays import Floats, Ints
 from labkit.regression.columns import Factor, Values
@@ -109,7 +109,7 @@ def data_chart(analysis: Analysis, backdrop: Backdrop, cases: Cases, against: Ag
         title = f"{response} against {name}{', other terms held still' if held else ''}"
         lines = _curves(fit, backdrop, cases, against.name)
         legend += [Key("fit to all cases", "dashed", "muted")] * bool(len(cases.dropped))
-    marks = [*lines, cases.points(x, y), cases.labels(x, y, notable)]
+    marks = [cases.labels(x, y, notable), *lines, cases.points(x, y)]
     brush = "restrict" if against.kind == "data" else "no_range"
     return Chart("data", title, x_axis, y_axis, marks, legend + cases.dropped_key(), click="toggle", brush=brush)
 
@@ -123,7 +123,10 @@ def _curves(fit: Fit, backdrop: Backdrop, cases: Cases, source: str) -> list[Mar
         ghosts.append(Line(x[rows], backdrop.fit.linear(matrix)[0], "muted", dashed=True, width=1.2))
         if len(remaining := x[cases.kept & (backdrop.groups.codes == group)]):
             reach = x[rows].clip(remaining.min(), remaining.max())
-            lines.append(Line(reach, np.interp(reach, x[rows], fit.linear(matrix)[0]), f"group{group}"))
+            heights = np.interp(reach, x[rows], fit.linear(matrix)[0])
+            lines.append(Line(reach, heights, f"group{group}"))
+            if 1 < len(backdrop.groups.names) <= 4:  # so that colour is not all that tells the lines apart
+                lines.append(Labels(reach[-1:], heights[-1:], [backdrop.groups.names[group]], "muted"))
     return ghosts + lines
 
 

@@ -26,8 +26,12 @@ PAGES = {
 }
 
 
-def influence_scene(analysis: Analysis, backdrop: Backdrop, page: str, against: Against, measure: str) -> Scene:
+def influence_scene(
+    analysis: Analysis, backdrop: Backdrop, page: str, against: Against, measure: str, asked: int | None = None
+) -> Scene:
+    """`asked` is a case to name in every panel."""
     panels = _Panels(analysis, backdrop, against, measure)
+    panels.notable = panels.notable if asked is None else [asked]
     charts: list[Chart] = [getattr(panels, name)() for name in PAGES[page]]
     table = with_and_without(analysis)
     if len(charts) > 2:

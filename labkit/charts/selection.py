@@ -1,7 +1,6 @@
-"""The pages of the selection stepper."""
+"""The stepper's pages that follow one path."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -27,105 +26,90 @@ from labkit.charts.scene import (
     columns,
 )
 from labkit.charts.tables import Estimate, estimates, flipped, vif_cell, vif_heading
-from labkit.errors import LabkitError
 from labkit.regression.criteria import CRITERIA
-from labkit.regression.narration import METHOD_NAMES, Candidate, Decision, title
+from labkit.regression.narration import Candidate, Decision, title
 from labkit.regression.path import Path
-from labkit.regression.search import METHODS, Rule, may_overrule
-
-MOST_CHIPS = 40
+from labkit.regression.search import Rule, may_overrule
 
 
-def step_scene(analysis: Analysis) -> Scene:
+def step_scene(analysis: Analysis, step: int | None = None, can_overrule: bool = True) -> Scene:
+    path, step = analysis.path, analysis.step if step is None else step
+    rows = _step_rows(analysis, step, False, path.sentence(step), candidates_table(path, step, can_overrule))
+    if everyone := all_data_path(analysis):
+        rows.insert(1, Row(2, [_other_trail(everyone, parting(path, everyone))]))
+        rows[3].height -= 2
+    hint = "Press Next" + ", or overrule with a term's own button" * can_overrule + "."
+    return Scene(rows, hint + " A longer bar is stronger evidence; the mark is the threshold." * path.rule.by_test)
+
+
+def _step_rows(analysis: Analysis, step: int, secret: bool, sentence: str, candidates: Table) -> list[Row]:
+    """With `secret`, nothing tells how many steps are to come."""
+    path, who = analysis.path, f", {without_whom(analysis)}" if analysis.state.exclusions else ""
+    heading = f"Step {step}" + f" of {path.last}" * (not secret)
+    return [
+        Row(1.9, [_trail(path, step, "trail", heading + who)]),
+        Row(2.9, [Note("why", sentence, "lead")]),
+        Row(17.5, [candidates, _coefficients(path, step)]),
+        Row(8.7, _criteria_charts(path, step, secret=secret)),
+    ]
+
+
+def question_scene(analysis: Analysis) -> Scene:
+    """The step without its statistics, or anything else that would give the next move away."""
+    step = analysis.step
+    rows: list[Cells] = [
+        [
+            each.term,
+            Cell(
+                f"It {'enters' if each.action == 'add' else 'leaves'}",
+                action=("guess", each.term),
+                name=f"Guess {each.term}",
+            ),
+        ]
+        if each.eligible
+        else [Cell(each.term, "muted"), Cell(each.note, "muted")]
+        for each in analysis.path.decision(step).candidates
+    ]
+    rows.append(["None of them", Cell("It stops", action=("guess", None), name="Guess that it stops")])
+    table = Table("guesses", "Your prediction", columns("<2 >1.4"), [], rows, width=1.08)
+    question = f"{title(analysis.state.rule)}. What happens next?"
+    return Scene(_step_rows(analysis, step, True, question, table), "Choose an answer, or press Next to reveal it.")
+
+
+def reveal_scene(analysis: Analysis, guesses: list[str | None]) -> Scene:
+    """The step, with what became of the term that was guessed, if one was. None is the guess that the search stops."""
     path, step = analysis.path, analysis.step
-    rows = [Row(2, [_trail(path, step, "trail", f"Step {step} of {path.last}")])]
-    if everyone := _all_data_path(analysis):
-        rows[0] = Row(2, [_trail(path, step, "trail", f"Step {step} of {path.last}, {without_whom(analysis)}")])
-        rows.append(Row(2, [_other_trail(everyone, parting(path, everyone))]))
-    rows.append(Row(3.2, [Note("why", path.sentence(step), "lead")]))
-    rows.append(Row(18.5 - 2 * len(rows[:-1]), [candidates_table(path, step), _coefficients(path, step)]))
-    rows.append(Row(9.3, _criteria_charts(path, step)))
-    hint = "Press Next, or overrule with a term's own button."
-    if path.rule.by_test:
-        hint += " A longer bar is stronger evidence; the mark is the threshold."
-    return Scene(rows, hint)
+    decision = path.decision(step)
+    guessed = next((each for each in decision.candidates if each.term in guesses), None)
+    verdict = "" if not guesses else "✓ Right. " if guessed is decision.chosen else "✗ Not quite. "
+    if guessed and guessed is not decision.chosen:
+        evidence = f"F = {formats.fixed(guessed.f)}, {formats.p_equals(guessed.p_value)}"
+        if not path.rule.by_test:
+            evidence = (
+                f"{CRITERIA[path.rule.criterion].label} {CRITERIA[path.rule.criterion].show(guessed.value)} after "
+                "the move"
+            )
+        verdict = f"✗ Not {guessed.term} ({evidence}). "
+    rows = _step_rows(analysis, step, True, verdict + path.sentence(step), candidates_table(path, step, True))
+    return Scene(rows, "Press Next to make the move." * (step < path.last))
 
 
-def path_scene(analysis: Analysis) -> Scene:
-    path, step = analysis.path, analysis.step
+def path_table(path: Path, step: int | None) -> Table:
     best = {name: _best(path, name) for name in CRITERIA}
     rows: list[Cells] = []
     for index, criteria in enumerate(path.criteria):
         move = path.moves[index - 1] if index else None
         tests = [formats.fixed(move.f), formats.p_value(move.p_value)] if move else ["", ""]
         values = [Cell(each.show(criteria[name]), "accent" * (best[name] == index)) for name, each in CRITERIA.items()]
-        rows.append([Cell(_move(path, index), action=("go_to", index)), *tests, *values])
+        rows.append([Cell(move_name(path, index), action=("go_to", index)), *tests, *values])
     head = [["Move", "F", "p", *(criterion.label for criterion in CRITERIA.values())]]
-    table = Table("path", title(path.rule), columns("<2.3 >0.9 >0.9" + " >1.1" * len(CRITERIA)), head, rows, step)
+    return Table("path", title(path.rule), columns("<2.3 >0.9 >0.9" + " >1.1" * len(CRITERIA)), head, rows, step)
+
+
+def path_scene(analysis: Analysis) -> Scene:
+    path, step = analysis.path, analysis.step
     hint = "Each criterion's best value along this path is in bold. Click a move to go to that step."
-    return Scene([Row(19, [table]), Row(12, _criteria_charts(path, step, reveal=path.last))], hint)
-
-
-def methods_scene(analysis: Analysis) -> Scene:
-    state = analysis.state
-    panels: list[Panel] = []
-    endings: list[Panel] = []
-    ends: dict[tuple[str, ...], list[str]] = {}
-    for method in METHODS:
-        try:
-            path = analysis.results.path(state.dropped_rows, replace(state.rule, method=method), ())
-        except LabkitError as error:
-            panels.append(Note(f"no-{method}", str(error), "muted", METHOD_NAMES[method]))
-            endings.append(Note(f"end-{method}"))
-        else:
-            panels.append(_moves_table(path, method, METHOD_NAMES[method]))
-            endings.append(_ending(path, method))
-            ends.setdefault(path.terms, []).append(method)
-    if len(ends) == 1:
-        verdict = (
-            f"{formats.listing(next(iter(ends.values())))} end at the same model. That does not make it the best one."
-        )
-    else:
-        agreeing = "".join(f" Only {formats.listing(each)} agree." for each in ends.values() if len(each) > 1)
-        verdict = f"the methods end at {len(ends)} different models.{agreeing}"
-    who = f", {without_whom(analysis)}" if state.exclusions else ""
-    note = Note("verdict", f"With the same data and settings{who}, {verdict}", "lead")
-    return Scene([Row(3, [note]), Row(18, panels), Row(10, endings)], "Change the criterion or a threshold, and watch.")
-
-
-def with_and_without_scene(analysis: Analysis) -> Scene:
-    path, everyone = analysis.path, _all_data_path(analysis) or analysis.path
-    labels, dropped = analysis.design.labels, analysis.state.dropped_rows
-    offered = range(len(labels)) if len(labels) <= MOST_CHIPS else dropped[:MOST_CHIPS]
-    chips = [
-        Cell(f"✕ {labels[row]}" if row in dropped else labels[row], "warn" * (row in dropped), ("toggle", row))
-        for row in offered
-    ]
-    part = parting(path, everyone)
-    panels: list[Panel] = [_moves_table(everyone, "everyone", f"All {len(labels):,} cases", part)]
-    endings: list[Panel] = [_ending(everyone, "everyone")]
-    if dropped:
-        who = without_whom(analysis)
-        panels.append(_moves_table(path, "remaining", f"W{who[1:]}", part))
-        endings.append(_ending(path, "remaining"))
-        verdict = _verdict(path, everyone, part, who)
-    else:
-        panels.append(Note("waiting", "The path without the dropped cases will appear here.", "muted"))
-        endings.append(Note("end-waiting"))
-        verdict = "Drop a case, here or in a linked view, to see whether the path depends on it."
-    rows = [
-        Row(2.4, [Strip("cases", "Drop or restore" if chips else "", chips)]),
-        Row(3, [Note("verdict", verdict, "lead")]),
-    ]
-    return Scene([*rows, Row(15.6, panels), Row(10, endings)], "The highlighted step is where the two paths part.")
-
-
-PAGES = {
-    "This step": step_scene,
-    "Whole path": path_scene,
-    "Three methods": methods_scene,
-    "With and without": with_and_without_scene,
-}
+    return Scene([Row(19, [path_table(path, step)]), Row(12, _criteria_charts(path, step, reveal=path.last))], hint)
 
 
 def parting(path: Path, other: Path) -> int | None:
@@ -138,25 +122,12 @@ def parting(path: Path, other: Path) -> int | None:
     )
 
 
-def _all_data_path(analysis: Analysis) -> Path | None:
+def all_data_path(analysis: Analysis) -> Path | None:
     state = analysis.state
     return analysis.results.path((), state.rule, state.overrules) if state.exclusions else None
 
 
-def _verdict(path: Path, everyone: Path, part: int | None, who: str) -> str:
-    if part is None:
-        return f"The path is the same with all cases and {who}."
-
-    def does(each: Path) -> str:
-        return f"{each.moves[part - 1].action}s {each.moves[part - 1].term}" if part <= each.last else "stops"
-
-    end = "They still end at the same model." if path.terms == everyone.terms else "They end at different models."
-    return (
-        f"The paths part at step {part}: with all cases the search {does(everyone)}, but {who} it {does(path)}. {end}"
-    )
-
-
-def _move(path: Path, step: int) -> str:
+def move_name(path: Path, step: int) -> str:
     if not step:
         return "Start"
     move = path.moves[step - 1]
@@ -165,12 +136,12 @@ def _move(path: Path, step: int) -> str:
 
 def _trail(path: Path, step: int, key: str, heading: str) -> Strip:
     """Later moves stay hidden, so that there is something to predict."""
-    chips = [Cell(_move(path, each), "accent" * (each == step), ("go_to", each)) for each in range(step + 1)]
+    chips = [Cell(move_name(path, each), "accent" * (each == step), ("go_to", each)) for each in range(step + 1)]
     return Strip(key, heading, chips)
 
 
 def _other_trail(everyone: Path, part: int | None) -> Strip:
-    moves = [*(_move(everyone, each) for each in range(everyone.last + 1)), "Stop"]
+    moves = [*(move_name(everyone, each) for each in range(everyone.last + 1)), "Stop"]
     chips = [
         Cell(f"{text} (they part here)", "warn") if each == part else Cell(text, "muted")
         for each, text in enumerate(moves)
@@ -178,14 +149,14 @@ def _other_trail(everyone: Path, part: int | None) -> Strip:
     return Strip("other-trail", "With all cases", chips)
 
 
-def candidates_table(path: Path, step: int) -> Table:
+def candidates_table(path: Path, step: int, can_overrule: bool) -> Table:
     rule, decision = path.rule, path.decision(step)
     rows: list[Cells] = []
     for each in decision.candidates:
         verb = each.action.capitalize()
         button = (
             Cell(verb, action=("overrule", each.term), name=f"{verb} {each.term}")
-            if may_overrule(each.block)
+            if can_overrule and may_overrule(each.block)
             else Cell()
         )
         tone = "strong" if each.chosen else "" if each.eligible else "muted"
@@ -258,10 +229,12 @@ def _best(path: Path, name: str) -> int | None:
     return None if np.isnan(values).all() else int(np.nanargmin(values))
 
 
-def _criteria_charts(path: Path, step: int, reveal: int | None = None) -> list[Panel]:
+def _criteria_charts(path: Path, step: int, reveal: int | None = None, secret: bool = False) -> list[Panel]:
     steps = np.arange(path.last + 1.0)
     shown = slice((step if reveal is None else reveal) + 1)
-    x_axis = Axis.covering("Step", steps, [0, 1], whole=True, ticks=6)
+    x_axis = Axis.covering(
+        "Step", [0, max(step, len(path.design.formula.terms)) + 1 if secret else max(path.last, 1)], whole=True, ticks=6
+    )
     charts: list[Panel] = []
     for name in ("adj_r2", "cp", "bic" if path.rule.criterion == "bic" else "aic", "press"):
         criterion, values = CRITERIA[name], np.array([criteria[name] for criteria in path.criteria])
@@ -273,25 +246,3 @@ def _criteria_charts(path: Path, step: int, reveal: int | None = None) -> list[P
         heading = f"{criterion.label} {criterion.show(values[step])}"
         charts.append(Chart(name, heading, x_axis, Axis.covering("", values, ticks=3), marks))
     return charts
-
-
-def _moves_table(path: Path, key: str, heading: str, part: int | None = None) -> Table:
-    rows: list[Cells] = [
-        [str(step), _move(path, step), formats.fixed(move.f), formats.p_value(move.p_value)]
-        for step, move in enumerate(path.moves, 1)
-    ]
-    rows.append(["", Cell("Stop", "muted"), "", ""])
-    head = [["Step", "Move", "F", "p"]]
-    return Table(
-        f"moves-{key}", heading, columns(">0.6 <2.5 >1.15 >1.15"), head, rows, None if part is None else part - 1
-    )
-
-
-def _ending(path: Path, key: str) -> Table:
-    fit = path.fit
-    criteria = fit.criteria_against(path.full_fit)
-    rows = [[CRITERIA[name].label, CRITERIA[name].show(criteria[name])] for name in ("adj_r2", "cp", "aic", "press")]
-    rows.append(
-        [f"Largest {vif_heading(fit)}", formats.fixed(max(fit.inflation["se_inflation"] ** 2, default=math.nan))]
-    )
-    return Table(f"end-{key}", f"Ends at {' + '.join(fit.terms) or 'no terms'}", columns("<2 >1"), [], rows)

@@ -82,7 +82,7 @@ def criteria_scene(analysis: Analysis, field: Field, name: str, sort_by: str, zo
         marks.append(
             Line([each["p"] for each in path.criteria], [each[name] for each in path.criteria], tone, dashed, width)
         )
-        legend.append(Key(method, "dashed" if dashed else "line", tone))
+        legend.append(Key(method, "dashed" if dashed else "bar" if width > 2 else "line", tone))
     visible = np.where((values >= y.low) & (values <= y.high) & (drawn.p > x.low) & (drawn.p < x.high), values, np.nan)
     named = best[: 1 if zoom else 0]
     marks.append(field.points(visible, fit.term_positions))

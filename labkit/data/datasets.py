@@ -10,6 +10,7 @@ from labkit.errors import require_choice
 
 @dataclass(frozen=True)
 class Dataset:
+    formula: str  # a first one to try
     units: dict[str, str]
     source: str
     levels: dict[str, list[str]] = field(default_factory=dict)  # the reference level comes first
@@ -17,27 +18,32 @@ class Dataset:
 
 DATASETS = {
     "mammal_brain": Dataset(
+        formula="log(Brain) ~ log(Body) + log(Gestation) + log(Litter)",
         units={"Brain": "g", "Body": "kg", "Gestation": "days", "Litter": "young per litter"},
         source="Sacher and Staffeldt (1974), as tabulated in Ramsey and Schafer, The Statistical Sleuth, case 9.2",
     ),
     "alcohol_metabolism": Dataset(
+        formula="Metabol ~ Gastric * Sex",
         units={"Metabol": "mmol/litre-hour", "Gastric": "µmol/min/g"},
         source="Frezza et al. (1990), as tabulated in Ramsey and Schafer, The Statistical Sleuth, case 11.1",
         levels={"Sex": ["Male", "Female"], "Alcohol": ["Non-alcoholic", "Alcoholic"]},
     ),
     "hald_cement": Dataset(
+        formula="y ~ x1 + x2 + x3 + x4",
         units={"y": "cal/g", "x1": "%", "x2": "%", "x3": "%", "x4": "%"},
         source="Woods, Steinour and Starke (1932)",
     ),
     "stack_loss": Dataset(
+        formula="Loss ~ Air + Temperature + Acid",
         units={"Loss": "0.1% of the ammonia"},
         source="Brownlee (1965), Statistical Theory and Methodology in Science and Engineering",
     ),
     "cherry_trees": Dataset(
+        formula="Volume ~ Diameter + Height",
         units={"Volume": "cubic feet", "Diameter": "inches", "Height": "feet"},
         source="Ryan, Joiner and Ryan (1976), The Minitab Student Handbook",
     ),
-    "anscombe": Dataset(units={}, source="Anscombe (1973), The American Statistician 27"),
+    "anscombe": Dataset(formula="y1 ~ x1", units={}, source="Anscombe (1973), The American Statistician 27"),
 }
 
 

@@ -16,6 +16,8 @@ from labkit.errors import DataError, suggestion
 MOST_BYTES = 50_000_000  # of a text file, and of a workbook once unpacked
 MOST_CELLS = 5_000_000
 MOST_COLUMNS = 2_000
+_CELL_LIMIT = f"{MOST_CELLS:,} cells"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 DELIMITERS = (",", ";", "\t", "|", " ")
 Rows = dict[int, list[str]]  # by row number, from 1, as a spreadsheet shows it
 
@@ -35,16 +37,17 @@ def is_workbook(content: bytes) -> bool:
 def read_rows(
     content: bytes, encoding: str | None = None, delimiters: Iterable[str] = DELIMITERS, sheet: str | None = None
 ) -> Rows:
-    """Cells lose their outer spaces, and rows with nothing in them are left out."""
+    """Cells lose their outer spaces, and rows with nothing in them but ruled lines are left out."""
     _refuse_if(len(content) > MOST_BYTES, f"{MOST_BYTES // 10**6} MB")
     lines = (
         _workbook_rows(content, sheet)
         if is_workbook(content)
         else _text_rows(_decode(content, encoding), list(delimiters))
     )
-    rows = {}
+    rows, total = {}, 0
     for number, cells in lines:
-        if any(stripped := list(map(str.strip, cells))):
+        _refuse_if((total := total + len(cells)) > MOST_CELLS, _CELL_LIMIT)
+        if "".join(stripped := list(map(str.strip, cells))).strip("-=_"):
             _refuse_if(len(stripped) > MOST_COLUMNS, f"{MOST_COLUMNS:,} columns")
             rows[number] = stripped
     if not rows:
@@ -64,9 +67,10 @@ def _decode(content: bytes, encoding: str | None) -> str:
         except (LookupError, TypeError, ValueError) as error:
             raise DataError(f"The file cannot be read with encoding={encoding!r}: {error}.") from None
     else:
-        # Left to choose among all encodings, it reads a Windows µ as Chinese.
-        found = charset_normalizer.from_bytes(content, threshold=1.0, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-        text = "\0" if found is None else str(found)
+        # Left to choose among all encodings, it reads a Windows µ as Chinese. It can also rank garbled cp1252 above
+        # valid UTF-8, so its matches are taken in our order.
+        found = charset_normalizer.from_bytes(content, threshold=1.0, cp_isolation=ENCODINGS)
+        text = str(min(found, key=lambda match: ENCODINGS.index(match.encoding), default="\0"))
     if "\0" in text or text.startswith("%PDF"):
         raise DataError(
             "This is not a table in UTF-8, UTF-16 or Windows text. Save it as CSV or xlsx, or give encoding=."
@@ -82,10 +86,9 @@ def _text_rows(text: str, delimiters: list[str]) -> Iterator[tuple[int, list[str
         sample = "\n".join(line[:5000] for line in text[:100_000].strip().splitlines()[:60])
         dialect = Detector().detect(sample, delimiters=delimiters) if sample else None
         delimiter = (dialect.delimiter if dialect else "") or delimiter
-    lines = max(text.count("\n"), text.count("\r"))
-    _refuse_if(
-        lines + (text.count(delimiter) if delimiter != " " else len(text) // 10) > MOST_CELLS, f"{MOST_CELLS:,} cells"
-    )
+    # This is a quick count, and too low where values are parted by runs of spaces.
+    separators = text.count(delimiter) - (2 * text.count("  ") if delimiter == " " else 0)
+    _refuse_if(max(text.count("\n"), text.count("\r")) + separators > MOST_CELLS, _CELL_LIMIT)
     source = io.StringIO(text, newline="")
     reader = csv.reader(
         map(str.strip, source) if delimiter == " " else source, delimiter=delimiter, skipinitialspace=True
@@ -129,12 +132,12 @@ def _workbook_rows(content: bytes, sheet: str | None) -> list[tuple[int, list[st
 def _filled_rows(lines: Iterable[tuple[object, ...]]) -> list[tuple[int, list[str]]]:
     rows, cells = [], 0
     for number, values in enumerate(lines, 1):
-        _refuse_if((cells := cells + len(values) + 1) > MOST_CELLS, f"{MOST_CELLS:,} cells")
+        _refuse_if((cells := cells + len(values) + 1) > MOST_CELLS, _CELL_LIMIT)
         texts = ["" if value is None else str(value) for value in values]
         while texts and not texts[-1].strip():
             texts.pop()
         if texts:
             rows.append((number, texts))
     width = max((len(texts) for _, texts in rows), default=0)
-    _refuse_if(width * len(rows) > MOST_CELLS, f"{MOST_CELLS:,} cells")
+    _refuse_if(width * len(rows) > MOST_CELLS, _CELL_LIMIT)
     return [(number, texts + [""] * (width - len(texts))) for number, texts in rows]

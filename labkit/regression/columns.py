@@ -39,6 +39,19 @@ class Factor:
 
 Values: TypeAlias = Floats | Factor
 TRUTH_LEVELS = ("False", "True")
+_NUMBER = r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?"
+_DISGUISES = (
+    (
+        r"\s*\d{1,4}(?:[-/.]\d{1,2}[-/.]\d{1,4}|:\d\d)(?:[ T:].*)?",
+        "dates or times as text",
+        "Make a number of it, such as days since the first.",
+    ),
+    (
+        rf"\s*-?[$€£¥]?\s*{_NUMBER}\s*(?:[%€°]|[^\W\d])*(?:/\w+)?\s*",
+        "numbers with a unit",
+        "Take the unit off the values.",
+    ),
+)
 
 
 def level_name(value: object) -> str:
@@ -88,9 +101,15 @@ def refuse_numbers_as_text(name: str, factor: Factor, cases: "pd.Index[Any]") ->
     """One stray word must not turn a measurement into a factor with a level for each value."""
     if not factor.may_be_numbers:
         return
-    is_number = (
-        pd.Series(factor.levels, dtype=str).str.fullmatch(r"\s*[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*").to_numpy()
-    )
+    levels = pd.Series(factor.levels, dtype=object)
+    is_number = levels.str.fullmatch(rf"\s*{_NUMBER}\s*").to_numpy(bool)
+    if len(levels) > 8 and is_number[factor.codes].mean() <= 0.5:  # too many to be doses such as "10 mg"
+        for pattern, what, remedy in _DISGUISES:
+            if (looks := levels.str.fullmatch(pattern).to_numpy(bool)[factor.codes]).mean() > 0.5:
+                example = factor.levels[factor.codes[looks.argmax()]]
+                raise DataError(
+                    f"{name} holds {what}, such as {example!r}. {remedy} If it names groups, write C({quote(name)})."
+                )
     numeric = is_number[factor.codes]
     if numeric.mean() <= 0.5:
         return

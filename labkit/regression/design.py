@@ -193,7 +193,7 @@ def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> D
     model = parse(formula, names, weight_column)
     sources: Mapping[str, Values] = {name: read_column(data, name, names.index(name)) for name in model.sources}
     cases, left_out = data.index.copy(), {}
-    precision = None if weights is None else _read_weights(data, weights, weight_column, names)
+    precision = None if weights is None else read_weights(data, weights, weight_column, names)
     usable = _complete([*sources.values(), *([] if precision is None else [precision])], len(cases))
     if not usable.all():
         left_out["missing values"] = cases[~usable]
@@ -226,7 +226,7 @@ def _complete(columns: Iterable[Values], n: int) -> Bools:
     return ~missing
 
 
-def _read_weights(data: pd.DataFrame, weights: Any, column: str | None, names: tuple[str, ...]) -> Floats:
+def read_weights(data: pd.DataFrame, weights: Any, column: str | None, names: tuple[str, ...]) -> Floats:
     if column is not None:
         values = read_column(data, column, names.index(column))
     elif np.ndim(weights) != 1 or (len(weights) != len(data) and not isinstance(weights, pd.Series)):
@@ -265,6 +265,12 @@ def _predictor(variable: Variable, evaluator: Evaluator, model: Formula) -> Valu
     if isinstance(value, Factor) and len((value := value.without_unused_levels()).levels) < 2:
         raise DataError(f"{variable.name} is {value.levels[0]!r} in every case. Remove it from the formula.")
     return value
+
+
+def names_the_cases(table: pd.DataFrame, position: int) -> bool:
+    name = str(table.columns[position])
+    column = read_column(table, name, position)
+    return not is_missing(column).any() and _is_case_label(name, column)
 
 
 def _is_case_label(name: str, column: Values) -> bool:

@@ -106,9 +106,11 @@ class Formula:
 @lru_cache(maxsize=256)
 def parse(text: str, columns: tuple[str, ...], weights: str | None = None) -> Formula:
     """Read a formula against a table's column names. A `.` stands for all but the response and the weights."""
-    tree = _syntax_tree(text)
+    tree = _syntax_tree(text) if "~" in text else None
     if not isinstance(tree, ASTNode) or tree.operator.symbol != "~" or len(sides := list(tree.args)) != 2:
-        raise FormulaError(f'A formula needs a response, then ~, then the terms, as in "y ~ x1 + x2"; got {text!r}.')
+        raise FormulaError(
+            f'A formula needs a response, then ~, then the terms, as in "y ~ x1 + x2"; got {text[:80]!r}.'
+        )
     left, right = sides
     if not isinstance(left, Token) or left.kind is Token.Kind.VALUE:
         raise FormulaError("The left of ~ must be one variable. For arithmetic there, write it as in I(y - x) ~ z.")

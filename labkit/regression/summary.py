@@ -51,7 +51,7 @@ def _coefficients(fit: "Fit") -> pd.DataFrame:
     return pd.DataFrame({name: table[name].map(styles.get(name, formats.number)) for name in table.columns})
 
 
-def _footer(fit: "Fit") -> list[str]:
+def overall(fit: "Fit") -> str:
     whole = fit.statistics()
     line = (
         f"n = {fit.n:,}{'' if fit.design.weights is None else ' (weighted)'}, "
@@ -60,7 +60,7 @@ def _footer(fit: "Fit") -> list[str]:
     )
     if whole["f"] >= 0:
         line += f", F = {formats.fixed(whole['f'])} ({formats.p_equals(whole['p_value'])})"
-    return [line, *notes(fit)]
+    return line
 
 
 def as_text(heading: str, table: pd.DataFrame, footer: list[str]) -> str:
@@ -75,8 +75,8 @@ def as_html(heading: str, table: pd.DataFrame, footer: list[str]) -> str:
 
 
 def text(fit: "Fit") -> str:
-    return as_text(fit.formula, _coefficients(fit), _footer(fit))
+    return as_text(fit.formula, _coefficients(fit), [overall(fit), *notes(fit)])
 
 
 def html(fit: "Fit") -> str:
-    return as_html(fit.formula, _coefficients(fit), _footer(fit))
+    return as_html(fit.formula, _coefficients(fit), [overall(fit), *notes(fit)])

@@ -1,14 +1,15 @@
 """What the views of an Analysis share: history buttons, dropping cases, and following changes made elsewhere."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from traitlets import TraitError
 
 from labkit.analysis.analysis import Analysis
-from labkit.analysis.state import State
+from labkit.analysis.code import LANGUAGES, write_code
 from labkit.charts.fitted import Backdrop
 from labkit.charts.scene import Scene
 from labkit.errors import DataError, LabkitError
@@ -17,7 +18,9 @@ from labkit.regression.arrays import Floats
 from labkit.regression.design import Weights
 from labkit.regression.fit import Fit
 from labkit.regression.summary import cautions
-from labkit.widgets.view import Handler, View, show_if
+from labkit.widgets.controls import Handler, bar, show_if
+from labkit.widgets.tools import Tools
+from labkit.widgets.view import View
 
 
 def as_analysis(source: str | Analysis, data: pd.DataFrame | None, weights: Weights) -> Analysis:
@@ -29,10 +32,14 @@ def as_analysis(source: str | Analysis, data: pd.DataFrame | None, weights: Weig
 
 
 class AnalysisView(View):
+    languages = LANGUAGES
+    code_hint = "Given your table as data, this leaves the model on screen in fit."
+
     def __init__(self, analysis: Analysis, pages: Sequence[str], page: str | None = None) -> None:
         self.analysis = analysis
         self._first_state = analysis.state
-        self._seen: tuple[State, int] | None = None
+        self._seen: object = None
+        self._settings: dict[str, Any] = {}
         self._backdrop: Backdrop | None = None
         super().__init__(pages, page)
         self._undo = self.button("Undo", "Take back the last change", analysis.undo)
@@ -61,6 +68,53 @@ class AnalysisView(View):
             before = self.analysis.state
             super().act(*handlers)
             self.analysis.clicked |= self.analysis.state != before
+            self.note_screen()
+
+    def note_screen(self) -> None:
+        """Record how this view is set, as the last of the Analysis's screens, so that a saved file opens here."""
+        self.analysis.screen.pop(type(self).__name__, None)
+        self.analysis.screen[type(self).__name__] = {
+            name: getattr(each, "label", each.value) for name, each in self._settings.items()
+        }
+
+    def remember(self, **controls: Any) -> None:
+        """Name the controls whose settings are saved. A loaded Analysis sets those that no argument has set."""
+        self._settings = {"page": self.pages, **controls}
+        saved = self.analysis.screen.get(type(self).__name__, {}) if self.analysis.was_loaded else {}
+        for name, control in self._settings.items():
+            if name in saved and not getattr(control, "index", 0):
+                with suppress(TraitError):
+                    setattr(control, "label" if hasattr(control, "label") else "value", saved[name])
+        if not self.analysis.was_loaded:
+            self.note_screen()
+
+    def further_code(self) -> dict[str, str]:
+        """By language, the lines that follow the fit and give what this view shows."""
+        return {}
+
+    def code(self, language: str = "labkit") -> str:
+        """Code for the model on screen, in "labkit", "statsmodels" or "r"."""
+        analysis = self.analysis
+        with analysis.lock:
+            return write_code(language, analysis.inputs, analysis.design, analysis.state, self.fit, self.further_code())
+
+    def make_tools(self) -> Tools:
+        tools, analysis = super().make_tools(), self.analysis
+        self._name = self.text("Bookmark this as", "a name, then Enter", self._add_bookmark)
+        files = {
+            "Save analysis": ("analysis.json", analysis.save),
+            "Report": ("report.html", analysis.report),
+            "Path page": ("path.html", analysis.export_path),
+        }
+        tools.bars.append(bar([self._name, *(tools.saver(text, *file) for text, file in files.items())]))
+        return tools
+
+    def _add_bookmark(self, name: str) -> str:
+        with self.syncing():
+            self._name.value = ""
+        self.analysis.bookmark(name)
+        self._open_tools(False)
+        return f"Bookmarked as “{name.strip()}”. The Jump to menu comes back here."
 
     @property
     def backdrop(self) -> Backdrop:
@@ -75,25 +129,31 @@ class AnalysisView(View):
     def guard(self) -> AbstractContextManager[Any]:
         return self.analysis.batch()
 
-    def lay_out(self, *bars: Sequence[Any], corner: Sequence[Any] = (), history: bool = True) -> None:
-        for button in (self._undo, self._redo, self._reset):
-            show_if(button, history)
+    def lay_out(self, *bars: Sequence[Any], corner: Sequence[Any] = ()) -> None:
+        self._jump = self.menu("Jump to", {}, lambda name: self.analysis.jump(name) if name else None)
+        bars = (*bars[:-1], [*(bars[-1] if bars else ()), self._jump])
         super().lay_out(*bars, corner=[*corner, self._undo, self._redo, self._reset])
         self.analysis.watch(self._follow)
 
     def refresh(self, message: str = "", tone: str = "ink") -> None:
         with self.analysis.lock:
-            self._seen = self.analysis.state, len(self.analysis.past)
+            self._seen = self._now()
             super().refresh(message, tone)
 
+    def _now(self) -> object:
+        return self.analysis.state, len(self.analysis.past), self.analysis.bookmarks
+
     def _follow(self) -> None:
-        now = self.analysis.state, len(self.analysis.past)
+        now = self._now()
         if self.comm is not None and now != self._seen:
             self._seen = now
             self.outdate()
 
     def sync_controls(self) -> None:
         self._undo.disabled, self._redo.disabled = not self.analysis.past, not self.analysis.future
+        self.offer(self._jump, {"a bookmark…": ""} | {name: name for name in self.analysis.bookmarks})
+        self._jump.value = ""
+        show_if(self._jump, bool(self.analysis.bookmarks))
 
     def status(self, scene: Scene) -> tuple[str, str]:
         try:

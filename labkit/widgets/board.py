@@ -1,18 +1,12 @@
 """The one anywidget: it draws any scene, and reports what was clicked."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import anywidget
 import traitlets
 
-STATIC = Path(__file__).parent / "static"
-SCRIPT = "\n".join(
-    (STATIC / name).read_text("utf-8")
-    for name in ("dom.js", "marks.js", "chart.js", "panels.js", "board.js", "widget.js")
-)
-STYLE = (STATIC / "board.css").read_text("utf-8")
+from labkit.widgets import assets
 
 
 class Board(anywidget.AnyWidget):
@@ -21,8 +15,8 @@ class Board(anywidget.AnyWidget):
     Changes to a trait merge while the kernel is busy, so a burst of clicks arrives as one list and gets one frame.
     """
 
-    _esm = SCRIPT
-    _css = STYLE
+    _esm = assets.WIDGET
+    _css = assets.STYLE
     frame: Any = traitlets.Dict().tag(sync=True)
     names = traitlets.Unicode("[]").tag(sync=True)  # JSON, because ipywidgets would inspect every item of a list
     events: Any = traitlets.List().tag(sync=True, echo_update=False)

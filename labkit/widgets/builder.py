@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import partial
 
-import ipywidgets
 import pandas as pd
 
 from labkit.analysis.analysis import Analysis
@@ -36,12 +35,14 @@ class ModelBuilder(AnalysisView):
             analysis.start_here()
         super().__init__(analysis, list(PAGES), page)
         self._switches = {
-            term: self.wire(
-                ipywidgets.ToggleButton(description=term, _dom_classes=["labkit-switch"]), partial(self._switch, term)
-            )
-            for term in analysis.design.formula.names
+            term: self.switch(term, partial(self._switch, term)) for term in analysis.design.formula.names
         }
         self.lay_out(list(self._switches.values()))
+        self.remember()
+
+    def further_code(self) -> dict[str, str]:
+        vif = "\ncar::vif(fit)" * (len(self.fit.terms) > 1 and self.fit.model.intercept)
+        return {"labkit": "fit.coefficients(), fit.vif()", "statsmodels": "fit.summary()", "r": f"summary(fit){vif}"}
 
     def scene(self) -> Scene:
         return PAGES[self.pages.value](self.analysis)

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping
 
 from labkit.charts.scene import Scene
-from labkit.errors import require_whole
+from labkit.errors import require_choice, require_whole
 from labkit.regression.resampling import MOST_SEED
-from labkit.widgets.view import Slider, View
+from labkit.widgets.controls import Slider
+from labkit.widgets.view import View
 
 
 class Demo(View):
@@ -25,6 +26,19 @@ class Demo(View):
         return self._scenes[self.pages.value](
             seed=self.seed, **{name: round(each.value, 9) for name, each in self.sliders.items()}
         )
+
+    def code(self, language: str = "labkit") -> str:
+        """The call that starts this simulation as it is now."""
+        require_choice("language", language, self.languages)
+        settings = "".join(f"{name}={round(each.value, 9)}, " for name, each in self.sliders.items())
+        page = f', page="{self.pages.value}"' * (self.pages.index > 0)
+        return f"import labkit as lk\n\nlk.{type(self).__name__}({settings}seed={self.seed}{page})\n"
+
+    def on_step(self, by: int) -> None:
+        """A clicker moves the first slider."""
+        with self.syncing():
+            slider = next(iter(self.sliders.values()))
+            slider.value = round(slider.value + by * slider.step, 9)
 
     def _draw_again(self) -> None:
         self.seed = (self.seed + 1) % MOST_SEED

@@ -2,8 +2,8 @@
 
 from labkit.charts.demos import garbage, measurement, omission
 from labkit.simulation.garbage import MOST_CASES, MOST_PREDICTORS
+from labkit.widgets.controls import Slider
 from labkit.widgets.demo import Demo
-from labkit.widgets.view import Slider
 
 
 def _cases(n: int, least: int) -> Slider:

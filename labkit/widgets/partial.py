@@ -31,9 +31,10 @@ class PartialResidualExplorer(AnalysisView):
             term = self.fit.terms[self.fit.model.position(term)]
             require_choice("numeric term", term, terms)
         self._term = self.menu("Term", {name: name for name in terms}, value=term)
-        self._back = self.button("Back", "Go back one stage", lambda: self._move(-1), "labkit-back")
-        self._next = self.button("Next", "Go to the next stage", lambda: self._move(1), "labkit-next")
+        self._back = self.button("Back", "Go back one stage", lambda: self.on_step(-1), "labkit-back")
+        self._next = self.button("Next", "Go to the next stage", lambda: self.on_step(1), "labkit-next")
         self.lay_out([self._back, self._next, self._term])
+        self.remember(term=self._term)
 
     def scene(self) -> Scene:
         term = self.offer(self._term, {name: name for name in plottable_terms(self.fit)})
@@ -45,6 +46,10 @@ class PartialResidualExplorer(AnalysisView):
         super().sync_controls()
         self._back.disabled, self._next.disabled = self.pages.index == 0, self.pages.index == len(STAGES) - 1
 
-    def _move(self, by: int) -> None:
-        with self.syncing():
-            self.pages.index = min(max(self.pages.index + by, 0), len(STAGES) - 1)
+    def further_code(self) -> dict[str, str]:
+        term = repr(self._term.value).replace("{", "{{").replace("}", "}}")
+        return (
+            {"labkit": f"fit.partial_residuals({term})", "r": 'residuals(fit, type = "partial")  # R centres them'}
+            if self._term.value
+            else {}
+        )

@@ -16,7 +16,7 @@ from labkit.errors import ModelError, require_between
 from labkit.regression.design import Weights
 from labkit.regression.remedies import BoxCox, Ridge, fit_huber, one_predictor
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
-from labkit.widgets.view import Slider
+from labkit.widgets.controls import Slider
 
 
 class BoxCoxExplorer(AnalysisView):
@@ -31,6 +31,10 @@ class BoxCoxExplorer(AnalysisView):
         super().__init__(analysis, ["Box-Cox"])
         self.power = self.slider("power", Slider("Power of the response", power, -2, 2, 0.05))
         self.lay_out([self.power])
+        self.remember(power=self.power)
+
+    def further_code(self) -> dict[str, str]:
+        return {"labkit": "lk.box_cox({formula}, used{weights})", "r": "MASS::boxcox(fit)"}
 
     def scene(self) -> Scene:
         return box_cox_scene(self.analysis, self._family(self.fit), round(self.power.value, 9))
@@ -47,7 +51,14 @@ class HuberExplorer(AnalysisView):
         super().__init__(analysis, ["Huber regression"])
         self.moved: dict[int, tuple[float, float]] = {}
         self._put_back = self.button("Put the points back", "Undo the dragging", self.moved.clear)
-        self.lay_out(corner=[self._put_back], history=False)
+        self.lay_out([self._put_back])
+
+    def further_code(self) -> dict[str, str]:
+        return {
+            "labkit": "lk.huber({formula}, used)",
+            "statsmodels": "smf.rlm({formula}, used).fit().params",
+            "r": "MASS::rlm({formula}, data = used)",
+        }
 
     def scene(self) -> Scene:
         design = self.analysis.design
@@ -62,6 +73,7 @@ class HuberExplorer(AnalysisView):
         return huber_scene(self.analysis, fit_huber(replace(self.fit.design, values=values)))
 
     def sync_controls(self) -> None:
+        super().sync_controls()
         self._put_back.disabled = not self.moved
 
     def on_move(self, drag: dict[str, Any]) -> None:
@@ -82,6 +94,14 @@ class RidgeExplorer(AnalysisView):
             ipywidgets.SelectionSlider(description="Penalty k", options=options, value=round(penalty, 9))
         )
         self.lay_out([self.penalty])
+        self.remember(penalty=self.penalty)
+
+    def further_code(self) -> dict[str, str]:
+        penalty = self.penalty.value
+        in_r = {"r": f"MASS::lm.ridge({{formula}}, data = used, lambda = nrow(used) * {penalty})"}
+        return {"labkit": f"lk.ridge({{formula}}, used, {penalty}{{weights}})"} | (
+            in_r if self.analysis.design.weights is None else {}
+        )
 
     def scene(self) -> Scene:
         return ridge_scene(Ridge(self.fit), self.penalty.value)

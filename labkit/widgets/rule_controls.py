@@ -33,3 +33,10 @@ class RuleControls:
         ):
             box.value, box.description, box.step = value, label, 0.5 if by_f else 0.01
             box.disabled = not rule.by_test or (rule.method == unused and not every_method)
+
+    def as_code(self) -> str:
+        """The further arguments of `lk.stepwise`, as a template for `write_code`."""
+        rule, names = self._analysis.state.rule, self._analysis.design.formula.names
+        keep = f", keep={[names[term] for term in rule.keep]!r}".replace("{", "{{").replace("}", "}}")
+        thresholds = f", enter={float(rule.enter)!r}, remove={float(rule.remove)!r}"
+        return f', criterion="{rule.criterion}"{thresholds * rule.by_test}{keep * bool(rule.keep)}{{weights}}'

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-import ipywidgets
 import numpy as np
 import pandas as pd
 
@@ -14,7 +13,7 @@ from labkit.charts.scene import Scene
 from labkit.errors import DataError, require_choice
 from labkit.regression.design import Weights
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
-from labkit.widgets.view import show_if
+from labkit.widgets.controls import show_if
 
 PAIRS, BOXES = "Scatterplots", "By group"
 
@@ -52,10 +51,12 @@ class ScatterMatrix(AnalysisView):
         self._columns = self.menu("Show", {", ".join(batch): (*names[:1], *batch) for batch in batches})
         self._by = self.menu("Group by", groupings)
         self._switches = [
-            self.wire(ipywidgets.ToggleButton(_dom_classes=["labkit-switch"]), partial(self._switch, place))
-            for place in range(min(len(names), MOST_PREDICTORS + 1))
+            self.switch("", partial(self._switch, place)) for place in range(min(len(names), MOST_PREDICTORS + 1))
         ]
         self.lay_out([*self._switches, self._columns, self._by])
+        self.remember(
+            columns=self._columns, by=self._by, **{f"log{place}": each for place, each in enumerate(self._switches)}
+        )
 
     def answers(self) -> dict[str, Any]:
         return {"cases": list(self.dropped)}

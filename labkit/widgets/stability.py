@@ -11,8 +11,8 @@ from labkit.errors import ModelError, require_whole
 from labkit.regression.design import Weights
 from labkit.regression.resampling import MOST_SEED, bootstrap, chosen_on_all, leave_one_out
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
+from labkit.widgets.controls import show_if
 from labkit.widgets.rule_controls import RuleControls
-from labkit.widgets.view import show_if
 
 BOOTSTRAP, LEAVE_ONE_OUT = "Bootstrap", "Leave one out"
 MOST_WORK = 40_000_000  # samples × numbers in the design
@@ -39,6 +39,14 @@ class StabilityExplorer(AnalysisView):
         self._bootstrap, self._leave_one_out = lru_cache(maxsize=1)(bootstrap), lru_cache(maxsize=1)(leave_one_out)
         self._again = self.button("New samples", "Draw fresh bootstrap samples", self._draw_again)
         self.lay_out([*self._rule.controls, self._again])
+        self.remember()
+
+    def further_code(self) -> dict[str, str]:
+        method = self.analysis.state.rule.method
+        return {
+            "labkit": f"lk.bootstrap_selection({{candidates}}, used, seed={self.seed}, "
+            f'method="{method}"{self._rule.as_code()})'
+        }
 
     def scene(self) -> Scene:
         design, rule = self.fit.candidates, self.analysis.state.rule

@@ -1,13 +1,16 @@
 """SelectionStepper."""
 
-from collections.abc import Iterable
+import os
+import pathlib
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
 
 from labkit.analysis.analysis import Analysis
+from labkit.charts.comparing import methods_scene, with_and_without_scene
 from labkit.charts.scene import Scene
-from labkit.charts.selection import PAGES
+from labkit.charts.selection import path_scene, question_scene, reveal_scene, step_scene
 from labkit.errors import LabkitError
 from labkit.regression.design import Weights
 from labkit.regression.fit import Fit
@@ -16,13 +19,20 @@ from labkit.widgets.analysis_view import AnalysisView, as_analysis
 from labkit.widgets.rule_controls import RuleControls
 
 PLAY_MILLISECONDS = 2200
+PAGES: dict[str, Callable[[Analysis], Scene]] = {
+    "This step": step_scene,
+    "Whole path": path_scene,
+    "Three methods": methods_scene,
+    "With and without": with_and_without_scene,
+}
 
 
 class SelectionStepper(AnalysisView):
     """Step through forward, backward or stepwise selection, and see why each term enters or leaves.
 
     Give a formula and a table, or a shared Analysis. The other options are those of `lk.stepwise`.
-    Stepping only previews models: "Use this model" makes one the Analysis's own.
+    Stepping only previews models: "Use this model" makes one the Analysis's own. With `predict`, each step's
+    statistics stay hidden until you have guessed the next move.
     """
 
     def __init__(
@@ -37,6 +47,7 @@ class SelectionStepper(AnalysisView):
         keep: str | Iterable[str] | None = None,
         weights: Weights = None,
         page: str | None = None,
+        predict: bool = False,
     ) -> None:
         analysis = as_analysis(source, data, weights)
         analysis.select(method, criterion, enter, remove, keep)
@@ -45,8 +56,8 @@ class SelectionStepper(AnalysisView):
         super().__init__(analysis, list(PAGES), page)
         self._playing = False
         self._first = self.button("First", "Go to the start", lambda: self.on_go_to(0))
-        self._back = self.button("Back", "Go back one step", lambda: self.on_go_to(analysis.step - 1), "labkit-back")
-        self._next = self.button("Next", "Make the next move", lambda: self.on_go_to(analysis.step + 1), "labkit-next")
+        self._back = self.button("Back", "Go back one step", lambda: self.on_step(-1), "labkit-back")
+        self._next = self.button("Next", "Make the next move", lambda: self.on_step(1), "labkit-next")
         self._last = self.button("Last", "Go to the end", lambda: self.on_go_to(analysis.path.last))
         self._play = self.button("Play", "Step through by itself", self._play_or_pause, "labkit-steady")
         self._stop = self.button(
@@ -54,10 +65,14 @@ class SelectionStepper(AnalysisView):
         )
         self._use = self.button("Use this model", "Make this the model in every linked view", self._adopt)
         self._rule = RuleControls(self)
+        self._revealed: tuple[Path, int] | None = None
+        self._guesses: list[str | None] = []  # none, or the one for the revealed step
+        self.predict = self.switch("Predict", self._hide, predict, "Hide each step's statistics until you have guessed")
         self.lay_out(
-            self._rule.controls,
+            [*self._rule.controls, self.predict],
             [self._first, self._back, self._next, self._last, self._play, self._stop, self._use],
         )
+        self.remember(predict=self.predict)
 
     @property
     def path(self) -> Path:
@@ -73,7 +88,28 @@ class SelectionStepper(AnalysisView):
         return super().answers() | {"path": [move.move.replace("−", "-", 1) for move in moves]}
 
     def scene(self) -> Scene:
+        if self._is_asking:
+            return question_scene(self.analysis)
+        if self.predict.value and self.pages.index == 0:
+            return reveal_scene(self.analysis, self._guesses)
         return PAGES[self.pages.value](self.analysis)
+
+    @property
+    def _is_asking(self) -> bool:
+        return bool(self.predict.value and self.pages.index == 0 and self._revealed != (self.path, self.analysis.step))
+
+    def further_code(self) -> dict[str, str]:
+        state = self.analysis.state
+        return {
+            "labkit": f"path = lk.{state.rule.method}({{candidates}}, used{self._rule.as_code()})"
+            + "  # without your overruling" * bool(state.overrules),
+            "statsmodels": "fit.wald_test_terms(scalar=True)  # the partial F of each term",
+            "r": 'drop1(fit, test = "F")  # add1() tests the terms that could enter',
+        }
+
+    def export(self, file: str | os.PathLike[str]) -> pathlib.Path:
+        """Write this selection as one HTML page with Back and Next, which needs neither Python nor a network."""
+        return self.analysis.export_path(file)
 
     def extras(self) -> dict[str, Any]:
         return {"after": [PLAY_MILLISECONDS, "tick"]} if self._playing else {}
@@ -81,13 +117,25 @@ class SelectionStepper(AnalysisView):
     def sync_controls(self) -> None:
         super().sync_controls()
         try:
-            step, last = self.analysis.step, self.path.last
+            step, last = self.analysis.step, self.path.last + self._is_asking  # a greyed Next would give it away
         except LabkitError:
             step = last = 0
         self._first.disabled = self._back.disabled = step == 0
         self._next.disabled = self._last.disabled = self._stop.disabled = step == last
         self._play.description = "Pause" if self._playing else "Play"
         self._rule.sync(every_method=self.pages.value == "Three methods")
+
+    def on_step(self, by: int) -> None:
+        if by > 0 and self._is_asking:
+            self._revealed, self._guesses = (self.path, self.analysis.step), []
+        else:
+            self.on_go_to(self.analysis.step + by)
+
+    def on_guess(self, term: str | None) -> None:
+        self._revealed, self._guesses = (self.path, self.analysis.step), [term]
+
+    def _hide(self, _: bool) -> None:
+        self._revealed = None
 
     def on_go_to(self, step: int) -> None:
         self._playing = False

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-import ipywidgets
 import numpy as np
 import pandas as pd
 
@@ -15,7 +14,7 @@ from labkit.regression.criteria import CRITERIA
 from labkit.regression.design import Design, Weights
 from labkit.regression.subsets import MOST_MODELS, best_models, every_model, how_many
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
-from labkit.widgets.view import show_if
+from labkit.widgets.controls import show_if
 
 MODELS, SLOPES = "Models", "Coefficients"
 MOST_WORK = 50_000_000  # models × cases. Past it, fitting every model would hold up each click.
@@ -54,12 +53,14 @@ class SubsetExplorer(AnalysisView):
         self._criterion = self.menu(
             "Plot", {each.label: name for name, each in CRITERIA.items()}, self.on_sort, criterion
         )
-        self._zoom = self.wire(
-            ipywidgets.ToggleButton(description="Zoom in on the best", _dom_classes=["labkit-switch"])
-        )
-        self._paths = self.wire(ipywidgets.ToggleButton(True, description="Paths", _dom_classes=["labkit-switch"]))
+        self._zoom, self._paths = self.switch("Zoom in on the best"), self.switch("Paths", on=True)
         self._batch = self.menu("Show", {})
         self.lay_out([self._criterion, self._zoom, self._paths, self._batch])
+        self.remember(zoom=self._zoom, paths=self._paths, batch=self._batch, criterion=self._criterion)
+
+    def further_code(self) -> dict[str, str]:
+        search = "best_subsets" if how_many(self.analysis.design, ()) > MOST_MODELS else "all_subsets"
+        return {"labkit": f"models = lk.{search}({{candidates}}, used{{weights}})"}
 
     def scene(self) -> Scene:
         state = self.analysis.state

@@ -1,54 +1,56 @@
 """What every view shares: controls above a board, one update per action, and errors shown in place."""
 
+import io
 import json
+import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import ipywidgets
-from IPython.display import display
 
 from labkit.charts.scene import Note, Row, Scene
-from labkit.errors import LabkitError, require_between, require_choice, require_whole
+from labkit.errors import LabkitError, require_choice
+from labkit.files import write_atomically
 from labkit.widgets import wire
 from labkit.widgets.board import Board
-from labkit.widgets.picture import Picture
+from labkit.widgets.controls import Controls, Handler, bar, show_if
+from labkit.widgets.shown import Shown, close_all
+from labkit.widgets.tools import Tools
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PAUSE_SECONDS = 0.7  # without a click for this long, the still picture is refreshed
-Handler = Callable[..., str | None]  # it may return a message to show
+PICTURE_FORMATS = (".png", ".svg", ".pdf")
 
 
-class Slider(NamedTuple):
-    label: str
-    value: float
-    least: float
-    most: float
-    step: float  # 1 makes it a slider of whole numbers
-
-
-class View(ipywidgets.VBox):
+class View(Controls, Shown):
     """A subclass builds its controls, calls `lay_out`, and provides `scene`. `on_<name>` handles a board action."""
+
+    languages: ClassVar[Mapping[str, str]] = {"labkit": "labkit"}
+    code_hint = "Paste this into a cell to start where you are now."
 
     def __init__(self, pages: Sequence[str] = (), page: str | None = None) -> None:
         if page is not None:
             require_choice("page", page, pages)
-        super().__init__(_dom_classes=["labkit"])
+        super().__init__(f"the {type(self).__name__}", "labkit")
         self.board = Board(self._handle)
         self.board.add_class("labkit-host")
-        self.picture = Picture(f"A picture of the {type(self).__name__}")
         self.showing = True  # false in a tab that is not the open one
         self._lock = threading.RLock()
-        self._syncing = self._stale = False
+        self._stale = False
         self._timer: threading.Timer | None = None
         self._names: Sequence[str] = ()
         self._drawn = Scene([])
+        self._tools: Tools | None = None
         self.pages = ipywidgets.ToggleButtons(options=list(pages), _dom_classes=["labkit-pages"])
         self.pages.value = page or self.pages.value
-        self.wire(self.pages)
+        self.wire(self.pages, lambda _: self._open_tools(False))
+        self.more = self.switch("More", self._open_tools, tooltip="Show the code, or save what is here")
         self.board.observe(lambda _: self.catch_up(), "in_sight")
 
     # What a subclass provides
@@ -70,83 +72,65 @@ class View(ipywidgets.VBox):
         """The line under the board, and its tone, when there is no message."""
         return scene.hint, "muted"
 
+    def code(self, language: str = "labkit") -> str:
+        raise NotImplementedError
+
+    def make_tools(self) -> Tools:
+        return Tools(self)
+
+    def on_step(self, by: int) -> str | None:
+        """An arrow key, or a clicker."""
+        with self.syncing():
+            self.pages.index = min(max(self.pages.index + by, 0), len(self.pages.options) - 1)
+        return None
+
     # What users call
 
-    def figure(self) -> "Figure":
-        """What is on screen, as a matplotlib Figure."""
-        from labkit.charts.figure import draw
+    def figure(self, chart: str | int | None = None) -> "Figure":
+        """What is on screen, as a matplotlib Figure. `chart` picks one chart, by its number from 1."""
+        from labkit.charts.figure import CHART_SIZE, draw
 
-        return draw(self.current_scene())
+        scene = self.current_scene()
+        if chart is None:
+            return draw(scene)
+        charts = scene.charts | {str(number): each for number, each in enumerate(scene.charts.values(), 1)}
+        require_choice("chart", str(chart), charts)
+        return draw(Scene([Row(1, [charts[str(chart)]])]), size=CHART_SIZE)
+
+    def save_figure(self, file: str | os.PathLike[str], chart: str | int | None = None) -> None:
+        """Save `figure(chart)` for a slide. The file's ending chooses PNG, SVG or PDF."""
+        from labkit.charts.figure import save
+
+        require_choice("picture format", ending := Path(file).suffix.lower(), PICTURE_FORMATS)
+        save(self.figure(chart), picture := io.BytesIO(), format=ending[1:], dpi=300)
+        write_atomically(file, picture.getvalue())
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}: run this cell in JupyterLab to use it"
 
-    def _ipython_display_(self) -> None:
-        display(self._repr_mimebundle_() | {"text/plain": repr(self)}, raw=True)
-        self.picture.show(self.current_scene())
-
     def close(self) -> None:
-        if getattr(self, "_timer", None):
-            self._timer.cancel()  # type: ignore[union-attr]
-        close_all(self.children)
+        if hasattr(self, "_bars") and self.comm is not None:
+            self._cancel_pause()
+            self.showing = False
+            close_all([*self._own_bars, *(self._tools.bars if self._tools else ())])
         super().close()
 
-    # Controls
-
-    def button(self, text: str, tooltip: str, handler: Handler, *classes: str) -> Any:
-        button = ipywidgets.Button(description=text, tooltip=tooltip, _dom_classes=list(classes))
-        button.on_click(lambda _: self.act(handler))
-        return button
-
-    def menu(
-        self, label: str, options: Mapping[str, Any] | Iterable[str], handler: Handler | None = None, value: Any = None
-    ) -> Any:
-        choices = tuple(options.items() if isinstance(options, Mapping) else options)
-        start = {} if value is None else {"value": value}
-        return self.wire(ipywidgets.Dropdown(description=label, options=choices, **start), handler)
-
-    def slider(self, argument: str, slider: Slider) -> Any:
-        label, value, least, most, step = slider
-        if step == 1:
-            require_whole(argument, value, int(least), int(most))
-        require_between(argument, value, least, most)
-        kind = ipywidgets.IntSlider if step == 1 else ipywidgets.FloatSlider
-        return self.wire(kind(value=value, min=least, max=most, step=step, description=label))
-
-    def wire(self, control: Any, handler: Handler | None = None) -> Any:
-        """When the user changes the control, call the handler with its value, and redraw."""
-
-        def changed(change: Any) -> None:
-            with self.guard():
-                if not self._syncing:
-                    self.act(lambda: handler(change["new"]) if handler else None)
-
-        control.observe(changed, "value")
-        return control
-
-    def offer(self, menu: Any, options: Mapping[str, Any]) -> Any:
-        """Change a menu's options, keeping its choice if that is still among them. Returns the choice."""
-        if (choices := tuple(options.items())) != tuple(menu.options):
-            chosen = menu.value
-            with self.syncing(), menu.hold_sync():
-                menu.options = choices
-                menu.value = chosen if chosen in options.values() else next(iter(options.values()), None)
-        return menu.value
-
-    @contextmanager
-    def syncing(self) -> Iterator[None]:
-        """Changes to controls in here are not taken for the user's doing."""
-        before, self._syncing = self._syncing, True
-        try:
-            yield
-        finally:
-            self._syncing = before
+    # Layout
 
     def lay_out(self, *bars: Sequence[Any], corner: Sequence[Any] = ()) -> None:
-        top = [self.pages, ipywidgets.HBox(list(corner), _dom_classes=["labkit-corner"])]
-        rows = [ipywidgets.HBox(list(bar), _dom_classes=["labkit-bar"]) for bar in (top, *bars)]
-        self.children = [*rows, self.board]
+        present = self.button("Present", "Fill the screen; Esc comes back", None, "labkit-present")
+        self._top = bar([self.pages, ipywidgets.HBox([*corner, self.more, present], _dom_classes=["labkit-corner"])])
+        self._own_bars = [bar(controls) for controls in bars]
+        self._bars = ipywidgets.VBox([self._top, *self._own_bars], _dom_classes=["labkit-bars"])
+        self.children = [self._bars, self.board]
         self.refresh()
+
+    def _open_tools(self, wanted: bool) -> None:
+        with self.syncing():
+            self.more.value = wanted
+        if wanted:
+            self._tools = self._tools or self.make_tools()  # most views never need these, so they are made late
+        self._bars.children = [self._top, *(self._tools.bars if self._tools and wanted else self._own_bars)]
 
     # Updating
 
@@ -160,7 +144,7 @@ class View(ipywidgets.VBox):
                     said = handler() or ""
                     message = said if tone == "ink" else message
                 except Exception as error:  # in a widget's callback, an exception would otherwise show nothing
-                    message, tone = f"Nothing changed. {_explain(error)}", "warn"
+                    message, tone = f"Nothing changed. {explain(error)}", "warn"
             self.refresh(message, tone)
 
     def _handle(self, events: list[dict[str, Any]]) -> None:
@@ -168,26 +152,31 @@ class View(ipywidgets.VBox):
 
     def current_scene(self) -> Scene:
         with self.guard():
-            return self._safe_scene() if self._stale else self._drawn
+            return self._safely(self.scene) if self._stale else self._drawn
 
-    def _safe_scene(self) -> Scene:
+    def _safely(self, scene: Callable[[], Scene]) -> Scene:
         try:
-            return self.scene()
+            return scene()
         except LabkitError as error:
             return Scene([Row(31, [Note("cannot", str(error), "warn", "Nothing to show")])])
 
     def refresh(self, message: str = "", tone: str = "ink") -> None:
         with self.guard():
             try:
-                self._drawn = self._safe_scene()
+                self._drawn = self._safely(self.scene)
             except Exception as error:
-                message, tone = _explain(error), "warn"
+                message, tone = explain(error), "warn"
             self._stale = False
+            shown = (
+                self._safely(partial(self._tools.scene, self._drawn))
+                if self._tools and self.more.value
+                else self._drawn
+            )
             if self._drawn.names is not self._names and self._drawn.names:
                 self._names = self._drawn.names
                 self.board.names = json.dumps(list(self._names))
-            status = (message, tone) if message else self.status(self._drawn)
-            self.board.frame = wire.encode(self._drawn, status=status, handled=self.board.handled, **self.extras())
+            status = (message, tone) if message else self.status(shown)
+            self.board.frame = wire.encode(shown, status=status, handled=self.board.handled, **self.extras())
             with self.syncing():
                 self.sync_controls()
         self._await_pause()
@@ -229,19 +218,5 @@ class View(ipywidgets.VBox):
             self.picture.refresh(self.current_scene(), lambda: self._timer is threading.current_thread())
 
 
-def _explain(error: Exception) -> str:
+def explain(error: Exception) -> str:
     return str(error) if isinstance(error, LabkitError) else f"labkit has a fault here: {error!r}"
-
-
-def close_all(widgets: Iterable[Any]) -> None:
-    """ipywidgets keeps every widget alive, in the kernel and in the page, until it is closed."""
-    for widget in widgets:
-        if not isinstance(widget, View):
-            close_all(getattr(widget, "children", ()))
-        for part in (widget, getattr(widget, "layout", None), getattr(widget, "style", None)):
-            if part is not None:
-                part.close()
-
-
-def show_if(control: Any, wanted: bool) -> None:
-    control.layout.display = None if wanted else "none"

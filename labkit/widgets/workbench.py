@@ -1,29 +1,27 @@
-"""lk.explore: every view of one Analysis, in tabs."""
+"""Every view of one Analysis, in tabs."""
 
-from collections.abc import Callable
+import os
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets
-import pandas as pd
-from IPython.display import display
 
 from labkit.analysis.analysis import Analysis
-from labkit.regression.design import Weights
+from labkit.charts.scene import Scene
 from labkit.regression.fit import Fit
-from labkit.widgets.analysis_view import AnalysisView, as_analysis
+from labkit.widgets.analysis_view import AnalysisView
 from labkit.widgets.builder import ModelBuilder
 from labkit.widgets.influence import InfluenceExplorer
 from labkit.widgets.partial import PartialResidualExplorer
 from labkit.widgets.picture import Picture
 from labkit.widgets.scatter import ScatterMatrix
+from labkit.widgets.shown import Shown
 from labkit.widgets.stepper import SelectionStepper
 from labkit.widgets.subsets import SubsetExplorer
-from labkit.widgets.view import close_all
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-TABS: dict[str, Callable[[Analysis], AnalysisView]] = {
+TABS: dict[str, Any] = {
     "Data": ScatterMatrix,
     "Terms": ModelBuilder,
     "Selection": SelectionStepper,
@@ -33,14 +31,18 @@ TABS: dict[str, Callable[[Analysis], AnalysisView]] = {
 }
 
 
-class Workbench(ipywidgets.VBox):
+class Workbench(Shown):
     """A view is built when its tab is first opened, and is updated only while it is the open one."""
 
-    def __init__(self, analysis: Analysis) -> None:
-        super().__init__(_dom_classes=["labkit-workbench"])
-        self.analysis = analysis
-        self.picture = Picture("A picture of the open view")
-        self.tabs = ipywidgets.ToggleButtons(options=list(TABS), _dom_classes=["labkit-tabs"])
+    def __init__(self, analysis: Analysis, tab: str | None = None, picture: Picture | None = None) -> None:
+        super().__init__("the open view", "labkit-workbench")
+        self.analysis, self.picture = analysis, picture or self.picture
+        tabs = {view.__name__: name for name, view in TABS.items()}
+        if analysis.was_loaded and tab is None:
+            tab = next((tabs[view] for view in reversed(analysis.screen) if view in tabs), None)
+        self.tabs = ipywidgets.ToggleButtons(
+            options=list(TABS), value=tab or next(iter(TABS)), _dom_classes=["labkit-tabs"]
+        )
         self.views: dict[str, AnalysisView] = {}
         self.tabs.observe(lambda _: self._open(), "value")
         self._open()
@@ -65,8 +67,14 @@ class Workbench(ipywidgets.VBox):
     def answers(self) -> dict[str, Any]:
         return self.view.answers()
 
-    def figure(self) -> "Figure":
-        return self.view.figure()
+    def figure(self, chart: str | int | None = None) -> "Figure":
+        return self.view.figure(chart)
+
+    def save_figure(self, file: str | os.PathLike[str], chart: str | int | None = None) -> None:
+        self.view.save_figure(file, chart)
+
+    def code(self, language: str = "labkit") -> str:
+        return self.view.code(language)
 
     def _open(self) -> None:
         name = self.tabs.value
@@ -74,6 +82,7 @@ class Workbench(ipywidgets.VBox):
             self.views[name] = TABS[name](self.analysis)
             self.view.picture = self.picture
         self.view.set_showing(True)
+        self.view.note_screen()
         for view in self.views.values():
             if view is not self.view:
                 view.set_showing(False)
@@ -82,18 +91,5 @@ class Workbench(ipywidgets.VBox):
     def __repr__(self) -> str:
         return f"Linked views of {self.analysis.design.formula}: run this cell in JupyterLab to use them"
 
-    def _ipython_display_(self) -> None:
-        display(self._repr_mimebundle_() | {"text/plain": repr(self)}, raw=True)
-        self.picture.show(self.view.current_scene())
-
-    def close(self) -> None:
-        close_all(self.children)
-        super().close()
-
-
-def explore(source: str | Analysis, data: pd.DataFrame | None = None, *, weights: Weights = None) -> Workbench:
-    """Every view in tabs, linked: drop a case or change the model in one, and the others follow.
-
-    Give a formula and a table, or a shared Analysis.
-    """
-    return Workbench(as_analysis(source, data, weights))
+    def current_scene(self) -> Scene:
+        return self.view.current_scene()

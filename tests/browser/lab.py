@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import time
+import urllib.error
 import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
@@ -55,6 +56,8 @@ def serving(command, url, log, **options):
             try:
                 urllib.request.urlopen(url, timeout=30).close()
                 break
+            except urllib.error.HTTPError:
+                break  # it is up, and wants its token
             except OSError:
                 assert server.poll() is None, log.read_text()
                 time.sleep(0.1)
@@ -124,7 +127,7 @@ class Notebook:
 
     def view(self, index=0):
         """A view, scrolled into sight."""
-        view = self.page.locator(".jp-OutputArea-output > :is(.labkit, .labkit-workbench)").nth(index)
+        view = self.page.locator(".jp-OutputArea-output > :is(.labkit, .labkit-workbench, .labkit-chooser)").nth(index)
         view.locator(".lk-panel:visible").first.wait_for()
         view.evaluate("element => element.scrollIntoView({block: 'center'})")
         self.settle()

@@ -5,11 +5,13 @@ class Board {
   constructor(element, send) {
     Object.assign(this, { send, names: [], panels: new Map() });
     this.element = make("div", "labkit-board tex2jax_ignore mathjax_ignore", element);
+    put(this.element, { tabindex: -1 });
     this.rows = make("div", "lk-rows", this.element);
     this.status = put(make("div", "", this.element), { role: "status" });
   }
 
   show(scene, numbers) {
+    const hadFocus = this.element.contains(document.activeElement);
     const unused = new Map(this.panels);
     each(this.rows, scene.rows, "div", (row, { height, panels }) => {
       put(row, { class: "lk-row", style: `flex:${height} 1 0` });
@@ -36,6 +38,9 @@ class Board {
     }
     const [text, tone] = scene.status;
     put(this.status, { text, title: text, class: `lk-status ${toneClass(tone)}` });
+    if (hadFocus && !this.element.contains(document.activeElement)) this.element.focus({ preventScroll: true });
+    clearTimeout(this.settling);
+    this.settling = setTimeout(() => this.reachScrollers(), 300);
     clearTimeout(this.timer);
     if (scene.after) this.timer = setTimeout(() => this.send(scene.after[1], null), scene.after[0]);
   }
@@ -46,6 +51,14 @@ class Board {
     return { element, title, panel: new PANELS[spec.kind](element, this) };
   }
 
+  /** What scrolls must be a stop for Tab. Measuring forces a layout, so it waits until the frame is painted. */
+  reachScrollers() {
+    for (const element of this.element.querySelectorAll(".lk-scroller, .lk-note, .lk-chips, .lk-status")) {
+      const scrolls = element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth;
+      put(element, { tabindex: scrolls ? 0 : null });
+    }
+  }
+
   /** Marks one item in every chart. */
   point(pointed) {
     if (pointed?.item === this.pointed?.item && pointed?.chart === this.pointed?.chart) return;
@@ -54,6 +67,7 @@ class Board {
   }
 
   close() {
+    clearTimeout(this.settling);
     clearTimeout(this.timer);
     for (const { panel } of this.panels.values()) panel.close?.();
   }

@@ -32,6 +32,12 @@ class Chart {
     this.box.onpointerup = (event) => this.release(event);
     this.box.onpointercancel = () => this.release(null);
     this.box.onpointerleave = () => board.point(null);
+    this.box.onkeydown = (event) => !event.ctrlKey && !event.metaKey && !event.altKey && chartKey(this, event) && event.preventDefault();
+    this.box.addEventListener("focusin", ({ target }) => {
+      if (target !== this.box) this.current = target.labkitAt?.item;
+      if (this.current !== undefined && target.matches(":focus-visible")) board.point({ item: this.current, chart: this });
+    });
+    for (const layer of [this.ticks, this.titles, this.labels]) put(layer, { "aria-hidden": "true" });
   }
 
   update(spec) {
@@ -39,7 +45,8 @@ class Chart {
     this.spec = spec;
     this.legend.hidden = !spec.legend;
     each(this.legend, spec.legend ?? [], "span", drawKey);
-    put(this.svg, { role: "img", "aria-label": `${spec.title}. ${spec.y.label} against ${spec.x.label}.` });
+    const [usable, label] = [spec.click || spec.drag, `${spec.title}. ${spec.y.label} against ${spec.x.label}.`];
+    put(this.box, { role: usable ? "group" : "img", tabindex: usable ? 0 : null, "aria-label": usable ? `${label} ${keyHelp(spec)}` : label });
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches || this.pressed?.dragging;
     const glides = !calm && this.size && spec.marks.every((mark) => mark.data[0].length <= MOST_GLIDING);
     const origins = spec.marks.map((mark, index) => {
@@ -70,7 +77,7 @@ class Chart {
     const [left, top] = [Math.round(spec.gutter * em), Math.round(0.35 * em)];
     const width = Math.max(Math.round(size.width - left - 0.6 * em), 10);
     const height = Math.max(Math.round(size.height - top - (spec.x.label ? 2.9 : 1.5) * em), 10);
-    this.plot = { left, top, width, height, em, names: this.board.names };
+    this.plot = { left, top, width, height, em, names: this.board.names, usable: Boolean(spec.click || spec.drag) };
     put(this.frame, { transform: `translate(${left + 0.5} ${top + 0.5})` });
     put(this.clipped, { width, height });
     const xs = thinned(spec.x.ticks, width, (text) => (0.55 * text.length + 0.5) * em).map(([at, text]) => [round(at * width), text]);
@@ -110,16 +117,25 @@ class Chart {
   }
 
   /** Calls `visit` with the item, place and status of each point that can be clicked. */
-  eachPoint(visit) {
+  eachPoint(visit, places = this.shown) {
     if (!this.plot) return;
     const { left, top, width, height } = this.plot;
     this.spec.marks.forEach((mark, index) => {
       if (mark.kind !== "points") return;
-      const [x, y, items, , statuses] = this.shown[index];
+      const [x, y, items, , statuses] = places[index];
       for (let i = 0; i < x.length; i++) {
         if (items[i] >= 0 && x[i] + y[i] < 1e6) visit(items[i], left + x[i] * width, top + (1 - y[i]) * height, statuses[i]);
       }
     });
+  }
+
+  /** Moves the keyboard's focus to a point. In a crowd that is drawn as one path, its tip is read out instead. */
+  visit(item) {
+    this.current = item;
+    const element = [...this.points.querySelectorAll("[data-case]")].find((path) => path.labkitAt.item === item);
+    put(this.tip, { role: element ? null : "status" });
+    (element ?? this.box).focus({ preventScroll: true });
+    this.board.point({ item, chart: this });
   }
 
   place(event) {

@@ -2,6 +2,7 @@
 
 const DROPPED = 2;
 const STATUS_CLASSES = ["", " lk-flagged", " lk-dropped"];
+const STATUS_WORDS = ["", ", marked", ", dropped"];
 const MOST_ELEMENTS = 2500; // beyond this, points that look alike share one path
 // Corners and turn of each group's polygon. The first group is a circle.
 const POLYGONS = [null, [3, 0], [4, 0.5], [4, 0], [3, 0.5], [5, 0], [3, 0.75], [6, 0]];
@@ -24,7 +25,7 @@ function symbol(group, status, radius) {
 }
 
 const DRAW = {
-  points(layer, mark, [x, y, items, groups, statuses], { width, height, em, names }) {
+  points(layer, mark, [x, y, items, groups, statuses], { width, height, em, names, usable }) {
     const looks = [];
     const lookOf = (i) =>
       (looks[groups[i] * 3 + statuses[i]] ??= {
@@ -37,7 +38,7 @@ const DRAW = {
         if (x[i] + y[i] < 1e6) lookOf(i).shared += `M${Math.round(x[i] * width)} ${Math.round((1 - y[i]) * height)}${lookOf(i).path}`;
       }
       each(layer, looks.filter(Boolean), "svg:path", (path, look) => {
-        put(path, { d: look.shared, class: look.class, "data-case": null });
+        put(path, { d: look.shared, class: look.class, "data-case": null, role: null, tabindex: null, "aria-label": null });
         path.labkitAt = null;
       });
       return;
@@ -49,8 +50,11 @@ const DRAW = {
       const at = path.labkitAt;
       const still = at && Math.abs(at.left - left) <= unseen && Math.abs(at.top - top) <= unseen;
       if (still && at.path === look.path && at.class === look.class && at.name === name) return;
-      path.labkitAt = { left, top, path: look.path, class: look.class, name };
+      path.labkitAt = { left, top, path: look.path, class: look.class, name, item: items[i] };
       put(path, { d: x[i] + y[i] < 1e6 ? `M${left} ${top}${look.path}` : "", class: look.class, "data-case": name });
+      if (at?.name === name && at.class === look.class) return;
+      const [named, button] = [name !== null, name !== null && usable];
+      put(path, { role: button ? "button" : named ? "img" : null, tabindex: button ? -1 : null, "aria-label": named ? name + STATUS_WORDS[statuses[i]] : null });
     });
   },
 

@@ -26,10 +26,11 @@ function render({ model, el }) {
   showFrame();
 
   // The view's still picture is the next output. It is hidden for as long as the live view is here.
-  let output;
+  let output, leave;
   const sight = new IntersectionObserver((entries) => {
-    const top = el.closest(".labkit-workbench") ?? el.closest(".labkit");
-    if (!output && top?.parentElement.matches(".jp-OutputArea-output")) {
+    const top = el.closest(".labkit-chooser") ?? el.closest(".labkit-workbench") ?? el.closest(".labkit");
+    if (top) leave ??= inhabit(el.closest(".labkit"), board);
+    if (!output && top?.parentElement?.matches(".jp-OutputArea-output")) {
       output = top.closest(".jp-OutputArea-child");
       output?.setAttribute("data-labkit-live", "");
     }
@@ -40,7 +41,8 @@ function render({ model, el }) {
 
   return () => {
     sight.disconnect();
-    output?.removeAttribute("data-labkit-live");
+    leave?.();
+    if (!output?.querySelector(".labkit-chooser")) output?.removeAttribute("data-labkit-live");
     board.close();
   };
 }

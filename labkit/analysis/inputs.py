@@ -1,0 +1,33 @@
+"""What an Analysis was made from, copied so that it can be saved and written as code."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from labkit.regression.arrays import Floats
+from labkit.regression.design import Design, Weights, read_weights
+from labkit.regression.expression import find_column
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    formula: str
+    names: tuple[str, ...]  # of all the table's columns, which a `.` in the formula depends on
+    table: pd.DataFrame  # every row, but only the columns that are used
+    weights: str | Floats | None
+    units: dict[str, str]
+
+    @classmethod
+    def of(cls, formula: str, data: pd.DataFrame, weights: Weights, design: Design) -> "Inputs":
+        names = design.formula.columns
+        column = find_column(weights, names) if isinstance(weights, str) else None
+        used = [place for place, name in enumerate(names) if name in (*design.formula.sources, column)]
+        given = column if column is not None or weights is None else read_weights(data, weights, None, names)
+        units = data.attrs.get("units")
+        known = {str(name): str(unit) for name, unit in units.items()} if isinstance(units, dict) else {}
+        return cls(formula, names, data.take(used, axis=1), given, known)
+
+    def key(self, name: str) -> Any:
+        """A column's name as the table has it, which need not be text."""
+        return next((key for key in self.table.columns.tolist() if str(key) == name), name)

@@ -1,0 +1,1 @@
+"""Single files that show an analysis where there is no Python."""

@@ -1,0 +1,119 @@
+"""Generated code is run in labkit, statsmodels and R, and must give the Analysis's own model."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import close, random_table
+
+import labkit as lk
+from labkit.regression.expression import quote
+
+ODD = ['say "hi" \\ $x', "yield", "µg/L", "C", "it's\n# new line"]
+CASES = [
+    ("y ~ a * g + h", None),
+    ("y ~ a * C(g, ref='r') + C(dose, ref=2.5)", "w"),
+    ("y ~ 0 + a + a:g", "array"),
+    ("y ~ 0 + g + h + a", None),
+    ("y ~ g:h + a:h", None),
+    ("log(w) ~ sqrt(count) + I(count^4 / 1e20) + I(-a^2 + b / 2) + exp(c / 3)", None),
+    ("y ~ center(a) * scale(b) + poly(c, 3) + poly(d, 2, raw=TRUE)", "w"),
+    ("y ~ flag * a + I(g == 'q') + I(b > 0 & c < 1) + I(flag * b) + band + ordered", None),
+    ("y ~ a + I(2 * a) + b", None),
+    ("y ~ C(dose) + a:dose + nullable", None),
+    (f"{quote(ODD[0])} ~ log({quote(ODD[1])}) * {quote(ODD[2])} + {quote(ODD[3])}", ODD[4]),
+    ("y ~ 1", None),
+]
+
+
+def awkward_table():
+    table = random_table(11, 90).set_axis([f"case {row}" for row in range(90)])
+    rng = np.random.default_rng(0)
+    table = table.assign(
+        count=rng.integers(1, 900_000, 90), dose=rng.choice([1, 2.5, 10], 90), flag=rng.random(90) < 0.5
+    )
+    table = table.assign(
+        band=pd.cut(table.d, 3), ordered=pd.Categorical(rng.choice(["lo", "hi"], 90), ["none", "lo", "hi"], True)
+    )
+    table["nullable"], table["gappy"] = (
+        pd.array([*rng.integers(9, size=89), None], "Int64"),
+        table.d.where(table.d > -2) ** 3,
+    )
+    levels = rng.choice(["a'b", 'Z "é"', "NA"], 90)
+    table[ODD[0]], table[ODD[1]], table[ODD[2]], table[ODD[3]], table[ODD[4]] = (
+        table.y,
+        table.w,
+        levels,
+        table.b,
+        table.w,
+    )
+    return table
+
+
+def prepared(formula, weights):
+    table = awkward_table()
+    if weights:
+        table.loc["case 7", ["w", ODD[4]]], table.loc["case 9", ["w", ODD[4]]] = 0, np.nan
+    analysis = lk.Analysis(f"{formula} + gappy", table, table.w.to_numpy() if weights == "array" else weights)
+    analysis.switch("gappy")
+    analysis.drop(analysis.design.cases[[3, 40]], reason="odd\nstop('comment escaped') \u2028 1/0")
+    analysis.restrict("gappy", high=6)
+    return analysis, table
+
+
+def same_model(analysis, estimates, errors):
+    want = analysis.fit.coefficients().dropna()
+    close(np.sort(estimates), np.sort(want.estimate), 1e-7, 1e-9)
+    close(np.sort(errors), np.sort(want.std_error), 1e-7, 1e-9)
+
+
+@pytest.mark.parametrize(("formula", "weights"), CASES)
+def test_python_code(formula, weights):
+    analysis, table = prepared(formula, weights)
+    names = {"data": table}
+    exec(analysis.code("labkit"), names)
+    same_model(analysis, *names["fit"].coefficients().dropna()[["estimate", "std_error"]].T.to_numpy())
+    exec(analysis.code("statsmodels"), names)
+    same_model(analysis, names["fit"].params, names["fit"].bse)
+    assert table.equals(prepared(formula, weights)[1])
+
+
+@pytest.mark.parametrize(("formula", "weights"), CASES)
+def test_r_code(r, formula, weights):
+    analysis, table = prepared(formula, weights)
+    same_model(analysis, *r(analysis.code("r") + "emit(coef(fit)); emit(sqrt(diag(vcov(fit))))", table))
+
+
+def test_plain_models_get_plain_code(people):
+    analysis = lk.Analysis("log(Metabol) ~ Gastric * Sex", people)
+    analysis.drop(4, "Recording error")
+    analysis.restrict("Gastric", high=3)
+    assert analysis.code("r").splitlines() == [
+        "used <- data",
+        "# Without 4: Recording error",
+        "used <- used[-c(4), , drop = FALSE]",
+        "used <- used[used$Gastric <= 3, , drop = FALSE]",
+        'used$Sex <- factor(used$Sex, levels = c("Male", "Female"))',
+        "fit <- lm(log(Metabol) ~ Gastric + Sex + Gastric:Sex, data = used)",
+    ]
+
+
+@pytest.mark.parametrize("weights", [None, "x4"])
+def test_every_views_code_runs(r, cement, weights):
+    views = [getattr(lk, name) for name in lk.__all__ if name.endswith(("Explorer", "Builder", "Stepper", "Matrix"))]
+    for kind in views:
+        view = kind("y ~ x1", cement) if kind is lk.HuberExplorer else kind("y ~ x1 + x2 + x3", cement, weights=weights)
+        view.analysis.drop(3)
+        for language in ("labkit", "statsmodels"):
+            exec(view.code(language), names := {"data": cement})
+        close(names["fit"].params, view.fit.estimates)
+        close(
+            r(f"shown <- capture.output({{\n{view.code('r')}}}); emit(coef(fit))", cement, ["car", "MASS"])[0],
+            view.fit.estimates,
+        )
+
+
+def test_a_demos_code_starts_it_where_it_is():
+    view = lk.OmittedVariableDemo(page="A prediction")
+    view.sliders["n"].value = 55
+    again = eval(view.code().splitlines()[-1])
+    assert again.board.frame == view.board.frame
