@@ -11,6 +11,11 @@ from labkit.data.grid import read_bytes
 from labkit.errors import LabkitError, suggestion
 from labkit.widgets.chooser import Chooser
 
+# Voila's page would otherwise fetch icons from the internet.
+_THIS_COMPUTER_ONLY = (
+    "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob: ws://127.0.0.1:*; frame-ancestors 'self'"
+)
+
 
 def serve(data: str, port: int, open_browser: bool) -> int:
     if not find_spec("voila"):
@@ -45,7 +50,10 @@ def serve(data: str, port: int, open_browser: bool) -> int:
             "--Voila.auto_token=True",
             f"--Voila.open_browser={open_browser}",
         ]
-        Voila.launch_instance([str(path), *options], tornado_settings=UPLOAD_SETTINGS)
+        Voila.launch_instance(
+            [str(path), *options],
+            tornado_settings=UPLOAD_SETTINGS | {"headers": {"Content-Security-Policy": _THIS_COMPUTER_ONLY}},
+        )
     return 0
 
 

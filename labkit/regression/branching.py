@@ -8,6 +8,7 @@ The bounds ignore those ties, which can only make them cautious. A set of terms 
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -118,19 +119,21 @@ class _Tree:
         columns, y, ss_all = small[p:-1, p:-1], small[p:-1, -1], small[-1:, -1] ** 2
         taken, sizes = np.array([forced @ self.bits]), np.array([p])
         self.records.offer(taken, sizes, ss_all + y @ y)
+        self.records.offer(np.array([self.bits.sum()]), sizes + len(y), ss_all)
         self._seed()
         vectors = np.vstack([columns.T, np.linalg.inv(columns), y])[None]
         owner = self.space.owner[order[p:]][None]
         return _Nodes(vectors, owner, taken, 0 * taken, sizes, ss_all, np.zeros(owner.shape), np.ones(1))
 
     def _seed(self) -> None:
-        """Good records from the start: every model that forward selection and backward elimination look at."""
-        batch, seen = Batch.of(self.space, by_press=False), []
-        for method, threshold in (("forward", 0.0), ("backward", 1e300)):
-            for each in search(self.design, Rule(method, "f", threshold, threshold, self.keep), batch):
-                model, weighing, allowed = each.model[0], each.weighing, each.block[0] == Block.NONE
-                p = weighing.p[0] + np.where(model, -weighing.df[0], weighing.df[0])
-                seen.append((((model @ self.bits) ^ self.bits)[allowed], p[allowed], weighing.ss_after[0, allowed]))
+        """Good records from the start: every model that backward elimination looks at. Adding forward's did not pay."""
+        seen = []
+        for each in search(
+            self.design, Rule("backward", "f", 1e300, 1e300, self.keep), Batch.of(self.space, by_press=False)
+        ):
+            weighing, allowed = each.weighing, each.block[0] == Block.NONE.value
+            models, p = (each.model[0] @ self.bits) ^ self.bits, weighing.p[0] - weighing.df[0]
+            seen.append((models[allowed], p[allowed], weighing.ss_after[0, allowed]))
         self.records.offer(*map(np.concatenate, zip(*seen, strict=True)))
 
     def branch(self, nodes: _Nodes) -> _Nodes:
@@ -199,16 +202,18 @@ class _Tree:
 
 def _most_from_two(columns: Floats, along: Floats, squares: Floats) -> Floats:
     """The largest fall in SSRes from adding a pair. One too collinear to judge from its correlation has no limit."""
+    first, second = _pairs(columns.shape[1])
     lengths = np.sqrt(squares)
-    unit, along = columns / lengths[:, :, None], along / lengths
-    r = unit @ unit.swapaxes(1, 2).copy()
-    r.reshape(len(r), -1)[:, :: r.shape[1] + 1] = 0
-    apart = 1 - r * r
-    second = (along[:, None, :] - r * along[:, :, None]) ** 2
-    second.reshape(len(r), -1)[:, :: r.shape[1] + 1] = 0
-    second /= np.maximum(apart, 1e-5)
-    second += along[:, :, None] ** 2
-    return np.where(apart.min(axis=(1, 2)) > 1e-5, second.max(axis=(1, 2)), np.inf)
+    along = along / lengths
+    r = (columns @ columns.swapaxes(1, 2).copy())[:, first, second] / (lengths[:, first] * lengths[:, second])
+    apart, alone = 1 - r * r, along[:, first]
+    gain = alone**2 + (along[:, second] - r * alone) ** 2 / np.maximum(apart, 1e-5)
+    return np.where(apart.min(axis=1) > 1e-5, gain.max(axis=1), np.inf)
+
+
+@cache
+def _pairs(columns: int) -> tuple[Ints, Ints]:
+    return np.triu_indices(columns, 1)
 
 
 def _without_direction(vectors: Floats, direction: Floats) -> Floats:
@@ -216,6 +221,6 @@ def _without_direction(vectors: Floats, direction: Floats) -> Floats:
     mirror = direction.copy()
     length = np.copysign(np.sqrt(np.vecdot(direction, direction)), direction[:, 0])
     mirror[:, 0] += length
-    reflection = np.einsum("bi,bj->bij", mirror / -(length * mirror[:, 0])[:, None], mirror[:, 1:])
-    reflection += np.eye(direction.shape[1])[:, 1:]
-    return np.asarray(vectors @ reflection)
+    across = (vectors @ mirror[:, :, None])[:, :, 0] / (length * mirror[:, 0])[:, None]
+    reflected = np.einsum("bi,bj->bij", across, mirror[:, 1:])
+    return np.asarray(np.subtract(vectors[:, :, 1:], reflected, out=reflected))

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations, product
-
-import numpy as np
 
 from labkit.errors import FormulaError
 from labkit.regression.arrays import Floats
 from labkit.regression.columns import Factor, Values
 from labkit.regression.expression import Variable
 from labkit.regression.formula import MOST_COLUMNS, Term
+
+Width = tuple[str, ...] | int  # a factor's levels, or the degree of poly()
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,9 @@ class Column:
     name: str
     parts: tuple[tuple[Variable, int | None], ...]
     term: Term | None = field(compare=False)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
     def fill(self, out: Floats, values: Mapping[Variable, Values]) -> None:
         if not self.parts:
@@ -36,11 +40,23 @@ INTERCEPT = Column("Intercept", (), None)
 
 def code(terms: Iterable[Term], intercept: bool, values: Mapping[Variable, Values]) -> tuple[Column, ...]:
     """The columns of a model. A factor loses its reference level only where an earlier term stands in for it."""
+    levels = tuple((variable, value.levels) for variable, value in values.items() if isinstance(value, Factor))
+    degrees = tuple(
+        (variable, value.shape[1])
+        for variable, value in values.items()
+        if not isinstance(value, Factor) and value.ndim == 2
+    )
+    return _code(tuple(terms), intercept, levels + degrees)
+
+
+@lru_cache(maxsize=256)
+def _code(terms: tuple[Term, ...], intercept: bool, wide: tuple[tuple[Variable, Width], ...]) -> tuple[Column, ...]:
+    widths = dict(wide)
     columns = [INTERCEPT] if intercept else []
     spanned: set[frozenset[Variable]] = {frozenset()} if intercept else set()
     for term in terms:
-        for with_reference in _new_blocks(term, spanned, values):
-            choices = [_choices(variable, values[variable], whole) for variable, whole in with_reference.items()]
+        for with_reference in _new_blocks(term, spanned, widths):
+            choices = [_choices(variable, widths.get(variable), whole) for variable, whole in with_reference.items()]
             _refuse_if_wide(len(columns) + math.prod(map(len, choices)), term)
             for choice in product(*choices):
                 columns.append(Column(":".join(name for name, _ in choice), tuple(part for _, part in choice), term))
@@ -48,14 +64,14 @@ def code(terms: Iterable[Term], intercept: bool, values: Mapping[Variable, Value
 
 
 def _new_blocks(
-    term: Term, spanned: set[frozenset[Variable]], values: Mapping[Variable, Values]
+    term: Term, spanned: set[frozenset[Variable]], widths: Mapping[Variable, Width]
 ) -> list[dict[Variable, bool]]:
     """What a term adds to the model. Each block says, for its variables, whether all levels get a column.
 
     x:A:B spans the pieces x, x:A, x:B and x:A:B, each without reference levels. Pieces that the model has already
     are left out, and two that differ by one factor join into a block with all of that factor's levels.
     """
-    factors = [variable for variable in term.variables if isinstance(values[variable], Factor)]
+    factors = [variable for variable in term.variables if isinstance(widths.get(variable), tuple)]
     _refuse_if_wide(2 ** len(factors), term)
     blocks = []
     for size in range(len(factors), -1, -1):
@@ -72,12 +88,12 @@ def _new_blocks(
     return blocks
 
 
-def _choices(variable: Variable, value: Values, whole: bool) -> list[tuple[str, tuple[Variable, int | None]]]:
-    if isinstance(value, Factor):
-        levels = list(enumerate(value.levels))[0 if whole else 1 :]
+def _choices(variable: Variable, width: Width | None, whole: bool) -> list[tuple[str, tuple[Variable, int | None]]]:
+    if isinstance(width, tuple):
+        levels = list(enumerate(width))[0 if whole else 1 :]
         return [(f"{variable.name}[{level}]", (variable, which)) for which, level in levels]
-    if np.ndim(value) == 2:
-        return [(f"{variable.name}[{which + 1}]", (variable, which)) for which in range(value.shape[1])]
+    if width:
+        return [(f"{variable.name}[{which + 1}]", (variable, which)) for which in range(width)]
     return [(variable.name, (variable, None))]
 
 

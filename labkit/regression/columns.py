@@ -63,6 +63,15 @@ def is_missing(values: Values) -> Bools:
     return values.codes < 0 if isinstance(values, Factor) else np.isnan(values)
 
 
+def read_columns(table: pd.DataFrame, wanted: Sequence[str], names: Sequence[str]) -> dict[str, Values]:
+    """pandas takes as long to hand over one column as a small table of numbers, so such a table is taken whole."""
+    mostly_wanted = len(names) == len(set(names)) <= 2 * len(wanted) and table.size <= 100_000
+    if mostly_wanted and all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in table.dtypes.tolist()):
+        columns = dict(zip(names, np.array(table.values.T, float, order="C"), strict=True))
+        return {name: columns[name] for name in wanted}
+    return {name: read_column(table, name, names.index(name)) for name in wanted}
+
+
 def read_column(table: pd.DataFrame, name: str, position: int) -> Values:
     """A private copy of a column, so that later changes to the table change no result."""
     column: pd.Series[Any] = table[table.columns[position]]

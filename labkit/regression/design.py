@@ -14,7 +14,7 @@ from labkit.errors import DataError, FormulaError, suggestion
 from labkit.formats import listing
 from labkit.regression.arrays import Bools, Floats, Ints
 from labkit.regression.coding import Column, code
-from labkit.regression.columns import TRUTH_LEVELS, Factor, Values, is_missing, read_column
+from labkit.regression.columns import TRUTH_LEVELS, Factor, Values, is_missing, read_column, read_columns
 from labkit.regression.expression import Variable, find_column, quote
 from labkit.regression.formula import Formula, parse
 from labkit.regression.solution import Columns
@@ -191,7 +191,7 @@ def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> D
     names = tuple(map(str, data.columns.tolist()))
     weight_column = find_column(weights, names) if isinstance(weights, str) else None
     model = parse(formula, names, weight_column)
-    sources: Mapping[str, Values] = {name: read_column(data, name, names.index(name)) for name in model.sources}
+    sources: Mapping[str, Values] = read_columns(data, model.sources, names)
     cases, left_out = data.index.copy(), {}
     precision = None if weights is None else read_weights(data, weights, weight_column, names)
     usable = _complete([*sources.values(), *([] if precision is None else [precision])], len(cases))
@@ -220,10 +220,7 @@ def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> D
 
 
 def _complete(columns: Iterable[Values], n: int) -> Bools:
-    missing = np.zeros(n, bool)
-    for column in columns:
-        missing |= is_missing(column)
-    return ~missing
+    return np.asarray(~np.logical_or.reduce([np.zeros(n, bool), *map(is_missing, columns)]))
 
 
 def read_weights(data: pd.DataFrame, weights: Any, column: str | None, names: tuple[str, ...]) -> Floats:

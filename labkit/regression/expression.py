@@ -94,7 +94,7 @@ def calculated_variable(text: str, columns: tuple[str, ...]) -> Variable:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(python, mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise FormulaError(f"Cannot read {text}. Check its brackets, commas and operators.") from None
+        raise FormulaError(f"Cannot read {text[:80]}. Check its brackets, commas and operators.") from None
     _check(tree, text, sources, depth=0)
     if not sources:
         raise FormulaError(f"{text} uses no column of the table, so it would be the same for every case.")

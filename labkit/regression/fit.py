@@ -220,8 +220,10 @@ class Fit:
     @cached_property
     def covariance_root(self) -> Floats:
         """A row per coefficient. Times its own transpose and σ², it is the estimates' covariance."""
-        root = self.centred(np.eye(len(self.names))) @ self.solution.inverse
-        root[[column in self.solution.aliased for column in self.chosen]] = np.nan
+        root = np.full((len(self.names), self.p), np.nan)
+        root[self.estimated] = self.solution.inverse
+        if self.model.intercept:  # undo the centring
+            root[0] -= self.design.factored.means[self.solution.kept] @ self.solution.inverse
         return root
 
     def centred(self, rows: Floats) -> Floats:
@@ -246,10 +248,16 @@ class Fit:
 
     @cached_property
     def estimates(self) -> Floats:
-        return np.where(np.isnan(self.covariance_root).any(axis=1), np.nan, self.linear(np.eye(len(self.names)))[0])
+        estimates, means = np.full(len(self.names), np.nan), self.design.factored.means
+        estimates[self.estimated] = self.solution.slopes
+        if self.model.intercept:
+            estimates[0] += means[-1] - means[self.solution.kept] @ self.solution.slopes
+        return estimates
 
     def inference(self, level: float = 0.95) -> dict[str, Floats]:
-        return self._inference(self.estimates, self.sigma * np.linalg.norm(self.covariance_root, axis=1), level)
+        return self._inference(
+            self.estimates, self.sigma * np.sqrt(np.vecdot(self.covariance_root, self.covariance_root)), level
+        )
 
     def _inference(self, estimate: Floats, error: Floats, level: float) -> dict[str, Floats]:
         t = estimate / np.where(error > 0, error, np.nan)
@@ -347,4 +355,4 @@ def _index(names: tuple[str, ...]) -> "pd.Index[str]":
 
 def _table(columns: Mapping[str, Floats], index: "pd.Index[Any]") -> pd.DataFrame:
     values = np.array(list(columns.values()), float).T
-    return pd.DataFrame(values, index.copy(), _index(tuple(columns)).copy(), copy=False)
+    return pd.DataFrame(values, index.view(), _index(tuple(columns)).view(), copy=False)

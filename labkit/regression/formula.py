@@ -22,7 +22,7 @@ _Product = frozenset[Variable]  # the empty product is the intercept
 _Sum = dict[_Product, None]  # an ordered set
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Term:
     """One variable, or the interaction of several. It enters and leaves a model whole."""
 

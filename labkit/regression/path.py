@@ -101,10 +101,10 @@ class Path:
         partial_r = np.where(tested, this.weighing.partial_r[0], np.nan)
         present, values = np.nan, np.full(len(f), np.nan)
         if not self.rule.by_test:
-            now, after = map(
-                CRITERIA[self.rule.criterion].of, moves_as_models(self.full_fit.sample, this.model, this.weighing)
-            )
-            present, values = now.item(), np.where(this.block[0] != Block.HIERARCHY, after[0], np.nan)
+            of_each = CRITERIA[self.rule.criterion].of(
+                moves_as_models(self.full_fit.sample, this.model, this.weighing)
+            )[0]
+            present, values = float(of_each[0]), np.where(this.block[0] != Block.HIERARCHY, of_each[1:], np.nan)
         candidates = []
         for term in np.flatnonzero(this.block[0] != Block.DIRECTION).tolist():
             related = formula.contains[:, term] & model if model[term] else formula.contains[term] & ~model

@@ -111,10 +111,10 @@ def search(
     """
     tableau, sample = _start(design, rule, batch or Batch.of(Space.of(design), rule.by_press))
     contains = design.formula.contains if design.formula.contains.any() else None
-    held = np.where(design.formula.with_contained(rule.keep), Block.FORCED, Block.NONE)
+    held = np.where(design.formula.with_contained(rule.keep), Block.FORCED.value, 0)
     samples = np.arange(len(tableau.model))
     model = np.tile((held > 0) | (rule.method == "backward"), (len(samples), 1))
-    visited = model[None, :]
+    visited, positions = [model], np.arange(model.shape[1])
     while True:
         tableau.move_to(model)
         weighing = tableau.weigh()
@@ -123,30 +123,29 @@ def search(
             ms_error = np.where(model, weighing.ss_resid[:, None], weighing.ss_after) / df_error
             f = np.where(df_error > 0, weighing.extra_ss / weighing.df / ms_error, np.nan)
             block = _blocks(rule, model, weighing.df, df_error, held, contains)
-            advised = _advise(rule, sample, model, weighing, f, df_error, block == Block.NONE)
-        ending = np.where(advised == STOP, Ending.NO_GOOD_MOVE, Ending.NOT_YET)
-        following = model ^ (advised[:, None] == np.arange(model.shape[1]))
-        ending[(advised != STOP) & (visited == following).all(axis=2).any(axis=0)] = Ending.RECURRED
-        ending[weighing.ss_resid == 0] = Ending.PERFECT_FIT
-        chosen = advised = np.where(ending == Ending.NOT_YET, advised, STOP)
+            advised = _advise(rule, sample, model, weighing, f, df_error, block == 0)
+        following = model ^ (advised[:, None] == positions)
+        ending = (advised == STOP) * Ending.NO_GOOD_MOVE.value
+        if rule.method == "stepwise" and rule.by_test:  # every other search only ever goes one way, or downhill
+            ending[(advised != STOP) & (np.array(visited)[:, samples] == following).all(axis=2).any(axis=0)] = (
+                Ending.RECURRED
+            )
+        ending[weighing.ss_resid == 0] = Ending.PERFECT_FIT.value
+        chosen = advised = np.where(ending, STOP, advised)
         wish = (overrules or {}).get(len(visited) - 1)
         if wish is not None and wish != advised[0] and (wish == STOP or may_overrule(block[0, wish])):
             chosen = np.array([wish])
             ending[:] = Ending.OVERRULED if wish == STOP else Ending.NOT_YET
-            moved = wish == np.arange(model.shape[1])
+            moved = wish == positions
             following, held = model ^ moved, np.where(moved, Block.OVERRULED, held)
         yield Round(samples, model, weighing, f, df_error, block, advised, chosen, ending)
         if not (going := chosen != STOP).all():
             if not going.any():
                 return
-            tableau, samples, following, visited = (
-                tableau.take(going),
-                samples[going],
-                following[going],
-                visited[:, going],
-            )
+            tableau, samples, following = tableau.take(going), samples[going], following[going]
             sample = replace(sample, n=sample.n[going], ss_total=sample.ss_total[going], ms_full=sample.ms_full[going])
-        model, visited = following, np.concatenate([visited, following[None]])
+        visited.append(np.zeros_like(visited[0]))
+        visited[-1][samples] = model = following
 
 
 def final_models(design: Design, rule: Rule, batch: Batch) -> Bools:
@@ -187,9 +186,9 @@ def _blocks(rule: Rule, model: Bools, df: Ints, df_error: Ints, held: Ints, cont
     block = np.where(model, 0, np.where(df == 0, Block.NOTHING_NEW.value, (df_error < 1) * Block.NO_DF.value))
     block = np.where(held > 0, held, block)
     if contains is not None:
-        block[np.where(model, model @ contains, ~model @ contains.T)] = Block.HIERARCHY
+        block[np.where(model, model @ contains, ~model @ contains.T)] = Block.HIERARCHY.value
     if rule.method != "stepwise":
-        block[model == (rule.method == "forward")] = Block.DIRECTION
+        block[model == (rule.method == "forward")] = Block.DIRECTION.value
     return block
 
 
@@ -211,8 +210,8 @@ def _advise(
         advised = np.where(leaves & (best[0] != STOP), best[0], np.where(enters, best[1], STOP))
     else:
         criterion = CRITERIA[rule.criterion]
-        now, after = moves_as_models(sample, model, weighing)
-        loss, present = criterion.loss(after), criterion.loss(now)[:, 0]
+        losses = criterion.loss(moves_as_models(sample, model, weighing))
+        present, loss = losses[:, 0], losses[:, 1:]
         best = _first_least(loss, eligible)
         improves = np.isnan(present) | (loss[each, best] < present - TIE * np.abs(present))
         advised = np.where(improves, best, STOP)
@@ -222,17 +221,19 @@ def _advise(
     return advised
 
 
-def moves_as_models(sample: Sample, model: Bools, weighing: Weighing) -> tuple[Models, Models]:
-    """The present models, and those one move away."""
+def moves_as_models(sample: Sample, model: Bools, weighing: Weighing) -> Models:
+    """For each sample, the present model and then those one move away."""
     p = weighing.p[:, None]
-    return (
-        Models(sample, p, weighing.ss_resid[:, None], weighing.press[:, None]),
-        Models(sample, p + np.where(model, -weighing.df, weighing.df), weighing.ss_after, weighing.press_after),
+    pairs = (
+        (p, p + np.where(model, -weighing.df, weighing.df)),
+        (weighing.ss_resid[:, None], weighing.ss_after),
+        (weighing.press[:, None], weighing.press_after),
     )
+    return Models(sample, *(np.concatenate(pair, axis=1) for pair in pairs))
 
 
 def _first_least(scores: Floats, eligible: Bools) -> Ints:
     """The eligible term with the least score, or STOP. A tie goes to the earlier term."""
-    scores = np.where(eligible, np.clip(scores, -1e300, 1e300), np.nan)
+    scores = np.where(eligible, np.maximum(np.minimum(scores, 1e300), -1e300), np.nan)
     least = np.fmin.reduce(scores, axis=-1, keepdims=True)
     return np.where(np.isnan(least[..., 0]), STOP, (scores <= least + TIE * np.abs(least)).argmax(axis=-1))

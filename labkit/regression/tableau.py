@@ -37,8 +37,8 @@ class Space:
             for position, term in enumerate(formula.terms):
                 alone = design.code([*np.flatnonzero(formula.contains[position]), position])
                 columns += tuple(column for column in alone if column.term is term)
-        position_of = {id(term): position for position, term in enumerate(formula.terms)}
-        owner = np.array([position_of.get(id(column.term), -1) for column in columns], np.intp)
+        position_of = {term: position for position, term in enumerate(formula.terms)}
+        owner = np.array([position_of[column.term] if column.term else -1 for column in columns], np.intp)
         factored = design.factored if columns == design.columns else design.factor(columns)
         return cls(factored, owner, len(formula.terms), tuple(column.name for column in columns))
 
@@ -118,7 +118,7 @@ class Tableau:
         each, inside = np.arange(len(model)), self.inside[:, :-1]
         leaving = inside & ~wanted
         pending = 2 * leaving + (wanted & ~inside)  # those that leave go first
-        for _ in range(np.count_nonzero(pending, axis=1).max(initial=0)):
+        for _ in range((pending > 0).sum(axis=1).max()):
             column = pending.argmax(axis=1)
             self._pivot(each, column, pending[each, column] > 0)
             pending[each, column] = 0
@@ -159,8 +159,8 @@ class Tableau:
             leaving = self.model[:, terms, None]
             along = np.where(
                 leaving,
-                np.einsum("btwm,bm->btw", basis, self.original[:, -1]),
-                np.einsum("btwm,bm->btw", basis, residual[:, 0]),
+                np.vecdot(basis, self.original[:, None, -1:]),
+                np.vecdot(basis, residual[:, None]),
             )
             after = residual + np.einsum("btw,btwm->btm", np.where(leaving, along, -along), basis)
             sign[:, terms] = np.sign(along[:, :, 0])
@@ -193,7 +193,7 @@ def _apply(matrices: Floats, vectors: Floats) -> Floats:
 
 
 def _squares(vectors: Floats) -> Floats:
-    return np.asarray(np.einsum("...m,...m->...", vectors, vectors))
+    return np.asarray(np.vecdot(vectors, vectors))
 
 
 def _orthonormalise(basis: Floats, floor: Floats) -> Ints:
