@@ -1,8 +1,10 @@
 import copy
 import csv
 import json
+import shutil
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from classroom import cell_of, run, run_cell, small_copy
@@ -194,3 +196,11 @@ def test_a_solution_can_be_mended_for_a_regrade(course, class_files, tmp_path):
     write(tmp_path, {f"{NAME}.toml": mended, "right.ipynb": class_files["right.ipynb"]})
     assert grade(tmp_path, tmp_path / "right.ipynb", tmp_path / "out") == 0
     assert table(tmp_path / "out" / "gradebook.csv")[0]["what_to_do"] == "0"
+
+
+def test_files_of_format_1_are_still_graded(tmp_path):
+    stored = Path(__file__).parent / "stored"
+    shutil.copytree(stored / "graded-1", tmp_path / "out")
+    submission = shutil.copy(stored / "submission-1.json", tmp_path / "ann.ipynb")
+    assert main(["grade", str(stored / "assignment-1.toml"), str(submission), "--out", str(tmp_path / "out")]) == 0
+    assert list(table(tmp_path / "out" / "gradebook.csv")[0].values()) == ["ann", "1.5", "2", "ok", "1", "0.5"]

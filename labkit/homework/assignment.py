@@ -21,9 +21,11 @@ from labkit.homework.variants import Recipe, digest, fingerprint, make_recipe
 
 BUILT_IN = {path.stem: path for path in sorted(ASSIGNMENTS.glob("*.toml"))}
 GRADEBOOK_COLUMNS = ("student", "score", "max_score", "status")
+FORMAT = 1
 _NUMBER = (int, float)
 # Each setting's type, and its default. None marks one that is required.
 _SETTINGS: dict[str, tuple[Any, Any]] = {
+    "format": (int, FORMAT),
     "name": (str, ""),
     "title": (str, None),
     "introduction": (str, ""),
@@ -177,6 +179,8 @@ class Assignment:
 def _checked(given: object, settings: dict[str, tuple[Any, Any]], where: str) -> dict[str, Any]:
     if not isinstance(given, dict):
         raise LabkitError(f"{where} must be a table of settings.")
+    if isinstance(given.get("format"), int) and given["format"] > FORMAT:
+        raise LabkitError(f"{where} is for a newer labkit (format {given['format']}). Upgrade labkit to use it.")
     for name, value in given.items():
         if name not in settings:
             raise LabkitError(f"{where} has an unknown setting {name!r}. {suggestion(name, settings)}")

@@ -157,11 +157,7 @@ class Tableau:
             basis = vectors[:, columns]
             df[:, terms] = _orthonormalise(basis, floor[:, columns])
             leaving = self.model[:, terms, None]
-            along = np.where(
-                leaving,
-                np.vecdot(basis, self.original[:, None, -1:]),
-                np.vecdot(basis, residual[:, None]),
-            )
+            along = np.asarray(np.vecdot(basis, np.where(leaving, self.original[:, -1:], residual)[:, :, None]))
             after = residual + np.einsum("btw,btwm->btm", np.where(leaving, along, -along), basis)
             sign[:, terms] = np.sign(along[:, :, 0])
             extra_ss[:, terms], ss_after[:, terms] = _squares(along), _squares(after)

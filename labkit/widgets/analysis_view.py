@@ -18,7 +18,7 @@ from labkit.regression.arrays import Floats
 from labkit.regression.design import Weights
 from labkit.regression.fit import Fit
 from labkit.regression.summary import cautions
-from labkit.widgets.controls import Handler, bar, show_if
+from labkit.widgets.controls import Handler, show_if
 from labkit.widgets.tools import Tools
 from labkit.widgets.view import View
 
@@ -106,7 +106,7 @@ class AnalysisView(View):
             "Report": ("report.html", analysis.report),
             "Path page": ("path.html", analysis.export_path),
         }
-        tools.bars.append(bar([self._name, *(tools.saver(text, *file) for text, file in files.items())]))
+        tools.bars.append(self.bar([self._name, *(tools.saver(text, *file) for text, file in files.items())]))
         return tools
 
     def _add_bookmark(self, name: str) -> str:

@@ -22,8 +22,8 @@ class Board(anywidget.AnyWidget):
     events: Any = traitlets.List().tag(sync=True, echo_update=False)
     in_sight = traitlets.Bool(True).tag(sync=True, echo_update=False)
 
-    def __init__(self, handle: Callable[[list[dict[str, Any]]], None]) -> None:
-        super().__init__()
+    def __init__(self, handle: Callable[[list[dict[str, Any]]], None], **traits: Any) -> None:
+        super().__init__(**traits)
         self._handle = handle
         self.handled = ""
 

@@ -16,7 +16,6 @@ from labkit.errors import LabkitError
 from labkit.formats import count, listing
 from labkit.regression.design import Weights, build_design, names_the_cases
 from labkit.regression.expression import quote
-from labkit.widgets.controls import bar
 from labkit.widgets.shown import Shown
 from labkit.widgets.view import explain
 from labkit.widgets.workbench import Workbench
@@ -44,7 +43,8 @@ class Chooser(Shown):
         self.formula.add_class("labkit-formula")
         self.message = ipywidgets.HTML(_dom_classes=["labkit-message", "tex2jax_ignore", "mathjax_ignore"])
         self._top = ipywidgets.VBox(
-            [bar([self.source, self.upload, self.formula]), self.message], _dom_classes=["labkit"]
+            [ipywidgets.HBox([self.source, self.upload, self.formula], _dom_classes=["labkit-bar"]), self.message],
+            _dom_classes=["labkit"],
         )
         self.children = [self._top]
         self.source.observe(lambda change: self._try(lambda: self._choose(change["new"])), "value")

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import ipywidgets
 
 from labkit.errors import require_between, require_whole
 
+HIDDEN = "labkit-hidden"
 Handler = Callable[..., str | None]  # it may return a message to show
 
 
@@ -28,9 +30,23 @@ class Controls:
     def guard(self) -> AbstractContextManager[Any]:
         raise NotImplementedError
 
+    @cached_property
+    def _looks(self) -> dict[type, Any]:
+        return {}
+
+    def make(self, kind: Any, *arguments: Any, **traits: Any) -> Any:
+        """A widget's layout and style are widgets too, each with its own messages. So a view's controls share them."""
+        for name in ("layout", "style"):
+            if trait := getattr(kind, name, None):
+                traits[name] = self._looks[trait.klass] = self._looks.get(trait.klass) or trait.klass()
+        return kind(*arguments, **traits)
+
+    def bar(self, controls: Iterable[Any], css_class: str = "labkit-bar") -> Any:
+        return self.make(ipywidgets.HBox, list(controls), _dom_classes=[css_class])
+
     def button(self, text: str, tooltip: str, handler: Handler | None, *classes: str) -> Any:
         """Without a handler, the page's script acts on the button's class."""
-        button = ipywidgets.Button(description=text, tooltip=tooltip, _dom_classes=list(classes))
+        button = self.make(ipywidgets.Button, description=text, tooltip=tooltip, _dom_classes=list(classes))
         if handler:
             button.on_click(lambda _: self.act(handler))
         return button
@@ -39,7 +55,9 @@ class Controls:
         self, text: str = "", handler: Handler | None = None, on: bool = False, tooltip: str | None = None
     ) -> Any:
         return self.wire(
-            ipywidgets.ToggleButton(bool(on), description=text, tooltip=tooltip, _dom_classes=["labkit-switch"]),
+            self.make(
+                ipywidgets.ToggleButton, bool(on), description=text, tooltip=tooltip, _dom_classes=["labkit-switch"]
+            ),
             handler,
         )
 
@@ -48,10 +66,12 @@ class Controls:
     ) -> Any:
         choices = tuple(options.items() if isinstance(options, Mapping) else options)
         start = {} if value is None else {"value": value}
-        return self.wire(ipywidgets.Dropdown(description=label, options=choices, **start), handler)
+        return self.wire(self.make(ipywidgets.Dropdown, description=label, options=choices, **start), handler)
 
     def text(self, label: str, placeholder: str, handler: Handler) -> Any:
-        return self.wire(ipywidgets.Text(description=label, placeholder=placeholder, continuous_update=False), handler)
+        return self.wire(
+            self.make(ipywidgets.Text, description=label, placeholder=placeholder, continuous_update=False), handler
+        )
 
     def slider(self, argument: str, slider: Slider) -> Any:
         label, value, least, most, step = slider
@@ -59,7 +79,7 @@ class Controls:
             require_whole(argument, value, int(least), int(most))
         require_between(argument, value, least, most)
         kind = ipywidgets.IntSlider if step == 1 else ipywidgets.FloatSlider
-        return self.wire(kind(value=value, min=least, max=most, step=step, description=label))
+        return self.wire(self.make(kind, value=value, min=least, max=most, step=step, description=label))
 
     def wire(self, control: Any, handler: Handler | None = None) -> Any:
         """When the user changes the control, call the handler with its value, and redraw."""
@@ -91,9 +111,6 @@ class Controls:
             self._syncing = before
 
 
-def bar(controls: Iterable[Any], *classes: str) -> Any:
-    return ipywidgets.HBox(list(controls), _dom_classes=["labkit-bar", *classes])
-
-
 def show_if(control: Any, wanted: bool) -> None:
-    control.layout.display = None if wanted else "none"
+    if wanted == (HIDDEN in control._dom_classes):
+        (control.remove_class if wanted else control.add_class)(HIDDEN)

@@ -18,8 +18,8 @@ class RuleControls:
                 "Method", {name.capitalize(): name for name in METHODS}, lambda name: analysis.select(method=name)
             ),
             view.menu("by", criteria, lambda name: analysis.select(criterion=name)),
-            view.wire(ipywidgets.FloatText(), lambda value: analysis.select(enter=value)),
-            view.wire(ipywidgets.FloatText(), lambda value: analysis.select(remove=value)),
+            view.wire(view.make(ipywidgets.FloatText), lambda value: analysis.select(enter=value)),
+            view.wire(view.make(ipywidgets.FloatText), lambda value: analysis.select(remove=value)),
         )
 
     def sync(self, every_method: bool = False) -> None:

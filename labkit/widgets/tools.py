@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from labkit.charts.scene import Note, Row, Scene
-from labkit.widgets.controls import bar
 
 if TYPE_CHECKING:
     from labkit.widgets.view import View
@@ -24,7 +23,7 @@ class Tools:
             for kind in ("png", "svg", "pdf")
         ]
         copy = view.button("Copy", "Copy the code", None, "labkit-copy")
-        self.bars = [bar([self.language, copy, self._panel, *pictures])]
+        self.bars = [view.bar([self.language, copy, self._panel, *pictures])]
 
     def saver(self, text: str, name: str, write: Callable[[Path], object]) -> Any:
         """A button that writes a file beside the notebook, under a name that is not yet taken."""

@@ -17,7 +17,7 @@ from labkit.errors import LabkitError, require_choice
 from labkit.files import write_atomically
 from labkit.widgets import wire
 from labkit.widgets.board import Board
-from labkit.widgets.controls import Controls, Handler, bar, show_if
+from labkit.widgets.controls import Controls, Handler, show_if
 from labkit.widgets.shown import Shown, close_all
 from labkit.widgets.tools import Tools
 
@@ -38,8 +38,7 @@ class View(Controls, Shown):
         if page is not None:
             require_choice("page", page, pages)
         super().__init__(f"the {type(self).__name__}", "labkit")
-        self.board = Board(self._handle)
-        self.board.add_class("labkit-host")
+        self.board = self.make(Board, self._handle, _dom_classes=["labkit-host"])
         self.showing = True  # false in a tab that is not the open one
         self._lock = threading.RLock()
         self._stale = False
@@ -47,7 +46,7 @@ class View(Controls, Shown):
         self._names: Sequence[str] = ()
         self._drawn = Scene([])
         self._tools: Tools | None = None
-        self.pages = ipywidgets.ToggleButtons(options=list(pages), _dom_classes=["labkit-pages"])
+        self.pages = self.make(ipywidgets.ToggleButtons, options=list(pages), _dom_classes=["labkit-pages"])
         self.pages.value = page or self.pages.value
         self.wire(self.pages, lambda _: self._open_tools(False))
         self.more = self.switch("More", self._open_tools, tooltip="Show the code, or save what is here")
@@ -111,7 +110,8 @@ class View(Controls, Shown):
     def close(self) -> None:
         if hasattr(self, "_bars") and self.comm is not None:
             self._cancel_pause()
-            self.showing = False
+            self.showing, self._drawn = False, Scene([])
+            self.board.frame, self.board.names = {}, "[]"  # the page would keep them
             close_all([*self._own_bars, *(self._tools.bars if self._tools else ())])
         super().close()
 
@@ -119,9 +119,9 @@ class View(Controls, Shown):
 
     def lay_out(self, *bars: Sequence[Any], corner: Sequence[Any] = ()) -> None:
         present = self.button("Present", "Fill the screen; Esc comes back", None, "labkit-present")
-        self._top = bar([self.pages, ipywidgets.HBox([*corner, self.more, present], _dom_classes=["labkit-corner"])])
-        self._own_bars = [bar(controls) for controls in bars]
-        self._bars = ipywidgets.VBox([self._top, *self._own_bars], _dom_classes=["labkit-bars"])
+        self._top = self.bar([self.pages, self.bar([*corner, self.more, present], "labkit-corner")])
+        self._own_bars = [self.bar(controls) for controls in bars]
+        self._bars = self.make(ipywidgets.VBox, [self._top, *self._own_bars], _dom_classes=["labkit-bars"])
         self.children = [self._bars, self.board]
         self.refresh()
 

@@ -111,7 +111,7 @@ VIEWS = {
     "PartialResidualExplorer(formula, data, term=term)": {"stage": pressing("4. Read the plot", "Back"), "drop": drop},
     "SubsetExplorer(formula, data)": {"use a model": use_model},
     "StabilityExplorer(formula, data)": {"new samples": pressing("New samples")},
-    "BoxCoxExplorer(formula, data)": {"slider": slide},
+    "BoxCoxExplorer(formula.replace('log(Brain)', 'Brain'), data)": {"slider": slide},
     "RidgeExplorer(formula, data)": {"slider": slide},
     "HuberExplorer(formula.split(' ~')[0] + ' ~ ' + term, data)": {"drag": drag},
     "explore(formula, data)": {

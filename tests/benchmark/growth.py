@@ -36,6 +36,7 @@ def peak(work):
 def census(notebook):
     notebook.page.wait_for_timeout(2000)
     notebook.run_cell(2)
+    notebook.page.wait_for_timeout(1000)
     in_kernel = notebook.page.locator(".jp-CodeCell").nth(2).locator(".jp-OutputArea-output").text_content().split()
     session = notebook.page.context.new_cdp_session(notebook.page)
     session.send("Performance.enable")
@@ -68,9 +69,16 @@ def leaks():
         def runs(times):
             for _ in range(times):
                 notebook.run_cell(1)
-                notebook.page.locator(".lk-panel").first.wait_for()
+                notebook.page.wait_for_function(
+                    "!!document.querySelector('.lk-panel')"
+                )  # a locator would keep it alive
+
+        def nothing(_):
+            """JupyterLab keeps a few nodes and listeners for each count that is taken."""
 
         for name, work, times in (
+            ("A first count", nothing, 0),
+            ("Only another count", nothing, 0),
             ("300 clicks", clicks, 300),
             ("1,000 more", clicks, 1000),
             ("10 runs of the cell", runs, 10),

@@ -110,3 +110,17 @@ def test_labkit_start_opens_the_first_lesson_behind_a_token(browser, tmp_path):
         page.goto(re.search(r"http://127\.0\.0\.1:\d+/\S*token=\w+", log.read_text())[0])
         expect(page.locator(".jp-Notebook h1")).to_contain_text("Start here")
         page.close()
+
+
+def test_running_a_cell_again_closes_its_old_view_but_not_one_still_in_use(lab):
+    count = "import ipywidgets; len(ipywidgets.widgets.widget._instances)"
+    with lab.notebook(SETUP, f"kept = {INFLUENCE}", "kept", "lk.explore('y ~ .', cement)", count) as notebook:
+        notebook.run_all()
+        shown = notebook.page.locator(".jp-CodeCell").last.locator(".jp-OutputArea-output")
+        before = shown.text_content()
+        for index in (2, 3, 2, 3, 3, 4):
+            notebook.run_cell(index)
+        expect(shown).to_have_text(before)
+        notebook.click_point(notebook.view(0), "data", 32)
+        expect(last_row(notebook.view(0), "with-and-without")).to_contain_text("0.025")
+        assert not notebook.errors

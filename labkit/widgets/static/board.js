@@ -70,5 +70,9 @@ class Board {
     clearTimeout(this.settling);
     clearTimeout(this.timer);
     for (const { panel } of this.panels.values()) panel.close?.();
+    // JupyterLab keeps a closed widget's model, and through it our element. So let go of all that is inside.
+    this.panels.clear();
+    this.rows.replaceChildren();
+    [this.names, this.pointed] = [[], null];
   }
 }

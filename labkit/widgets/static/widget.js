@@ -41,6 +41,8 @@ function render({ model, el }) {
 
   return () => {
     sight.disconnect();
+    model.off("change:names", readNames);
+    model.off("change:frame", showFrame);
     leave?.();
     if (!output?.querySelector(".labkit-chooser")) output?.removeAttribute("data-labkit-live");
     board.close();

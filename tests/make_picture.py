@@ -1,0 +1,29 @@
+"""Redraw the README's animation from a real view: python tests/make_picture.py"""
+
+import io
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+sys.path.append(str(Path(__file__).parent / "browser"))
+from lab import SETUP, chromium, jupyterlab
+
+if __name__ == "__main__":
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        chromium() as browser,
+        jupyterlab(folder, browser) as lab,
+        lab.notebook(SETUP, "lk.InfluenceExplorer('Metabol ~ Gastric * Sex', people)") as notebook,
+    ):
+        notebook.run_all()
+        view = notebook.view()
+        shots = [view.screenshot()]
+        for case in (31, 32):
+            notebook.click_point(view, "data", case)
+            notebook.page.mouse.move(0, 0)
+            shots.append(view.screenshot())
+    first, *rest = (Image.open(io.BytesIO(shot)).convert("RGB") for shot in shots)
+    target = Path(__file__).parents[1] / "docs" / "influence.gif"
+    first.save(target, save_all=True, append_images=rest, duration=[1800, 1800, 3600], loop=0)

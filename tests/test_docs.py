@@ -1,0 +1,49 @@
+"""The manual's examples run, and its links and names exist."""
+
+import csv
+import json
+import re
+from pathlib import Path
+
+import pytest
+from classroom import run
+from helpers import random_table
+
+import labkit as lk
+from labkit.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+}
+
+
+def examples(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page, "python")])
+def test_python_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(examples(page, "python")), names := {})
+    assert names["lk"] is lk
+
+
+def test_links_lead_somewhere_and_every_public_name_is_documented():
+    for page, text in PAGES.items():
+        for target in re.findall(r"\]\(([^)#]+)", text):
+            assert (ROOT / page).parent.joinpath(target).exists(), (page, target)
+    assert {name for name in lk.__all__ if name not in PAGES["docs/api.md"]} == {"Homework"}  # only a handout calls it
+
+
+def test_the_example_assignment_is_assigned_and_graded(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plots = random_table(0).eval("y = 50 + 2 * a + y")[["y", "a", "b", "g"]].round(1)
+    plots.set_axis(["Yield", "Rain", "Sun", "Soil"], axis=1).to_csv("plots.csv", index=False)
+    Path("yield.toml").write_text(examples("docs/homework.md", "toml")[0], "utf-8")
+    assert main(["assign", "yield.toml", "--out", "week6", "--solutions"]) == 0
+    Path("ann.ipynb").write_text(json.dumps(run(Path("week6/yield-solutions.ipynb"), "ann")[0]))
+    assert main(["grade", "yield.toml", "ann.ipynb", "--out", "marks"]) == 0
+    [row] = csv.DictReader(Path("marks/gradebook.csv").read_text().splitlines())
+    assert list(row.values()) == ["ann", "2", "4", "to mark", "1", "1", ""]
