@@ -1,10 +1,23 @@
-"""Writing files without losing what was there."""
+"""Opening files with a clear error, and writing them without losing what was there."""
 
 import os
 import secrets
 from pathlib import Path
 
 from labkit.errors import LabkitError
+
+
+def read_start(path: Path, most_bytes: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(most_bytes)
+    except OSError as error:
+        raise _cannot("open", path, error) from None
+
+
+def _cannot(verb: str, path: Path, error: OSError) -> LabkitError:
+    advice = " If another program has it open, close it there." * isinstance(error, PermissionError)
+    return LabkitError(f"Cannot {verb} {path}: {error.strerror}.{advice}")
 
 
 def write_new(path: Path, text: str) -> bool:
@@ -27,9 +40,8 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes, encodin
         draft.write_bytes(content.encode(encoding, "backslashreplace") if isinstance(content, str) else content)
         draft.replace(path)
     except OSError as error:
-        advice = " If another program has it open, close it there." * isinstance(error, PermissionError)
-        raise LabkitError(f"Cannot write {path}: {error.strerror}.{advice}") from None
+        raise _cannot("write", path, error) from None
     finally:
-        if draft.exists():
+        if os.path.lexists(draft):
             draft.unlink()
     return path

@@ -22,6 +22,7 @@ def run(notebook, student, answers=None):
         if cell["cell_type"] == "code" and not cell["source"].startswith("view"):
             for question, code in (answers or {}).items():
                 cell["source"] = cell["source"].replace(f'"{question}", ...', f'"{question}", {code}')
+                cell["source"] = cell["source"].replace(f'"{question}", r"""\n\n"""', f'"{question}", {code}')
             run_cell(cell, names)
     return notebook, names
 

@@ -75,3 +75,11 @@ def test_terms_keep_to_the_hierarchy(people):
     assert analysis.terms == ("Gastric", "Sex", "Gastric:Sex")
     with pytest.raises(lk.LabkitError, match="needs Gastric and Sex"):
         analysis.overrule("Gastric:Sex")
+
+
+def test_lifting_one_range_leaves_the_other_whole(cement):
+    analysis = lk.Analysis("y ~ x1 + x2", cement)
+    analysis.restrict("x1", low=2)
+    analysis.restrict("x2", low=35)
+    analysis.restrict("x1")
+    assert list(analysis.dropped) == list(cement.index[cement.x2 < 35])

@@ -117,3 +117,21 @@ def test_a_demos_code_starts_it_where_it_is():
     view.sliders["n"].value = 55
     again = eval(view.code().splitlines()[-1])
     assert again.board.frame == view.board.frame
+
+
+def test_what_follows_a_centred_fit_is_without_the_dropped_cases(cement):
+    view = lk.SelectionStepper("y ~ center(x1) + x2 + x3 + x4", cement)
+    view.analysis.drop([3, 6, 8])
+    exec(view.code(), names := {"data": cement})
+    assert names["path"].terms == view.path.terms == ("center(x1)", "x2", "x4")
+
+
+def test_r_drops_the_same_cases_when_it_reads_a_blank_as_text(r):
+    table = random_table(0).rename(columns={"w": "used"})
+    table.loc[1, "g"] = None
+    analysis = lk.Analysis("y ~ a + g", table, "used")
+    analysis.use("a")
+    analysis.drop(9)
+    close(
+        r('data <- read.csv("data.csv")\n' + analysis.code("r") + "emit(coef(fit))", table)[0], analysis.fit.estimates
+    )

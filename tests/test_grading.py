@@ -204,3 +204,42 @@ def test_files_of_format_1_are_still_graded(tmp_path):
     submission = shutil.copy(stored / "submission-1.json", tmp_path / "ann.ipynb")
     assert main(["grade", str(stored / "assignment-1.toml"), str(submission), "--out", str(tmp_path / "out")]) == 0
     assert list(table(tmp_path / "out" / "gradebook.csv")[0].values()) == ["ann", "1.5", "2", "ok", "1", "0.5"]
+
+
+def test_typed_but_unrecorded_answers_are_flagged_and_can_be_marked_by_hand(course, tmp_path):
+    notebook = run(
+        course / f"{NAME}.ipynb", "007", {"what_to_do": "['B. Nobody']", "ratio": "5", "womens_slope": "1 / 2"}
+    )[0]
+    cell_of(notebook, "ratio")["source"] = 'hw.answer("ratio", 2.5)'
+    notebook["cells"].append({"cell_type": "markdown", "id": "f3", "source": "My essay"})
+    folder, out = write(tmp_path / "class", {"a.ipynb": json.dumps(notebook)}), tmp_path / "out"
+    assert grade(course, folder, out) == 0
+    [row] = table(out / "gradebook.csv")
+    assert [row[name] for name in ("status", "what_to_do", "conclusion", "p_without")] == [
+        "unrecorded answer",
+        "",
+        "",
+        "0",
+    ]
+    page = (out / "feedback" / "007.html").read_text("utf-8")
+    assert (page.count("was not run with it"), "My essay" in page) == (2, True)
+    with (out / "marks.csv").open("a") as file:
+        file.write("conclusion,7,,1.5\n")
+    assert grade(course, folder, out) == grade(course, folder, out) == 0
+    assert [table(out / "gradebook.csv")[0][name] for name in ("conclusion", "status")] == [
+        "1.5",
+        "unrecorded answer; overridden",
+    ]
+    (out / "marks.csv").rename(out / "done.csv")
+    assert grade(course, folder, out) == 1
+
+
+def test_an_entered_mark_scales_with_its_questions_points(course, class_files, tmp_path):
+    source = (course / f"{NAME}.toml").read_text("utf-8")
+    write(tmp_path, {f"{NAME}.toml": source, "right.ipynb": class_files["right.ipynb"]})
+    assert grade(tmp_path, tmp_path / "right.ipynb", tmp_path / "out") == 0
+    enter(tmp_path / "out" / "marks.csv", "1")
+    write(tmp_path, {f"{NAME}.toml": source.replace('"text"\npoints = 2', '"text"\npoints = 6')})
+    for _ in range(2):
+        assert grade(tmp_path, tmp_path / "right.ipynb", tmp_path / "out") == 0
+        assert table(tmp_path / "out" / "gradebook.csv")[0]["conclusion"] == "3"

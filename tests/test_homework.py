@@ -151,7 +151,7 @@ class EqualsEverything:
             [["+ Sex", "+ Gastric"], ["Gastric", "Sex"]],
             [{"Sex"}, ["Sex + Gastric"]],
         ),
-        ("choice", ["b", " B) ", "Down", np.str_("down")], ["a", "up"], ["c", 1, None]),
+        ("choice", ["b", " B) ", "Down", np.str_("down"), "B. down", ["b"]], ["a", "up"], ["c", 1, None]),
     ],
 )
 def test_ordinary_spellings_count_alike(people, kind, alike, different, refused):
@@ -181,6 +181,7 @@ def test_pandas_values_count_too(people):
         ("require = [", "require = ['1 > 2',", "Only 0 of 200 .* was false: 1 > 2"),
         ("require = [", "require = ['oops',", "NameError"),
         ("require = [", "require = [[", "not TOML"),
+        ('"It is unrelated to the heat"', '"A"', "another's letter"),
         ("title =", 'name = "../up"\ntitle =', "file's name"),
     ],
 )

@@ -69,6 +69,7 @@ def test_a_file_of_format_1_opens():
         pd.Index(np.arange(45) / 2),
         pd.date_range("2020-03-01", periods=45),
         pd.date_range("2020-03-01", periods=45, tz="Europe/Oslo"),
+        pd.date_range("2020-03-01", periods=45, tz="dateutil/Europe/London"),
         pd.MultiIndex.from_product([list("abc"), range(15)]),
     ],
 )

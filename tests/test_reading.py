@@ -95,7 +95,15 @@ def test_none_and_na_can_be_levels():
         ("x,y\nNA,a\n2,NA\n3,b\n", "Row 3, column 'y', has 'NA'", {"missing": ["NA"]}, ["a", np.nan, "b"]),
         ("x,y\n1,2\n3,1,234\n5,6\n", "Row 3 has 3 values", {"skip_rows": [3]}, [2, 6]),
         ("w,x,y\n1,2,3\n4,5\n6,7,8\n", "Row 3 has 2 values", {"skip_rows": [3]}, [3, 8]),
-        ("x,y\na,2\nb,4\nTotal,6\n", "Row 4 starts with 'Total'", {"skip_rows": [4]}, [2, 4]),
+        ("x,y\na,2\nb,4\nTotal,6\n", "Row 4, column 'x', has 'Total'", {"skip_rows": [4]}, [2, 4]),
+        ("x,y\na,2\nTotal,2\nb,4\nTotal,4\n", r"skip_rows=\[3, 5\]", {"skip_rows": [3, 5]}, [2, 4]),
+        ("x,y\na,2\nb,4\nMean,3\nSD,1.4\n", r"skip_rows=\[4, 5\]", {"skip_rows": [4, 5]}, [2, 4]),
+        ("x,y\ngood,2\nAverage,4\n", "looks like a summary", {"text": "x"}, [2, 4]),
+        ("x,y\n1,2\n2,4\n3,1\n4,1\n\n10,8\n", "Row 7 is the sum", {"skip_rows": 7}, [2, 4, 1, 1]),
+        ("x,y\n1,2,\n2,4,spilled\n5,6,\n", "Row 3 has 3 values", {"skip_rows": 3}, [2, 6]),
+        ("x;y\nA;1.250\nB;12.125\n", "has '1.250'", {"decimal": ","}, [1250, 12125]),
+        ("x\ty\nA\t1.200\nB\t950\n", "has '1.200'", {"decimal": ","}, [1200, 950]),
+        ("x,y\n1,None\n2,10\n3,20\n", "has 'None'", {"text": "y"}, ["None", "10", "20"]),
         ("2020,y\n1,2\n3,4\n", "Row 1 should name the columns", {"header": 1}, [2, 4]),
     ],
 )
@@ -114,6 +122,9 @@ def test_what_is_ambiguous_is_named_and_an_option_settles_it(text, cause, option
         (b"x,x\n1,2\n", "repeats the name 'x'"),
         (b"x,,z\n1,2,3\n4,5,6\n", "column 2 has no name"),
         (b'x,y\n1,"a\n2,b\n3,c\n', "Row 2 opens a quotation mark"),
+        (b'g,y\nA,0\n",1\n",2\nB,3\n', "Row 3 opens a quotation mark"),
+        (b"x,y\n1.5,2,3\n4.5,5,6\n", "Row 2 has 3 values"),
+        (b"Mass, kg;Height, cm\n75,5;180,8\n80,5;175,5\n62,1;160,2\n", "Every row holds both"),
         (b"\xd0\xcf\x11\xe0\0\0", "Save it as CSV or xlsx"),
         (b"PK\x03\x04 cut short", "not a readable xlsx"),
     ],
@@ -121,6 +132,14 @@ def test_what_is_ambiguous_is_named_and_an_option_settles_it(text, cause, option
 def test_unreadable_files(content, cause):
     with pytest.raises(lk.LabkitError, match=cause):
         lk.read_data(content)
+
+
+def test_a_missing_code_goes_by_value_and_a_workbooks_numbers_are_never_reread():
+    assert lk.read_data(b"x,y\n-999.00,-999\n1.5,2\n", missing=-999).isna().sum().tolist() == [1, 1]
+    table = lk.read_data(workbook([["x", "y"], [1.125, "1,250"], [2.375, "2,500"]]), decimal=",")
+    assert table.to_dict("list") == {"x": [1.125, 2.375], "y": [1.25, 2.5]}
+    with pytest.raises(lk.LabkitError, match="from 1; got -1"):
+        lk.read_data(b"x,y\n1,2\n", skip_rows=[-1])
 
 
 def test_labels_sheets_encodings_and_a_misspelt_file(tmp_path, monkeypatch):
@@ -167,6 +186,17 @@ def test_the_upload_uses_the_same_reader_and_a_new_formula_keeps_the_dropped_cas
     chooser.source.value, chooser.source.value = "anscombe", "people.csv"
     assert chooser.analysis.reasons == {31: "far out", 32: "far out"}
     assert round(chooser.analysis.fit.coefficients().p_value.iloc[-1], 3) == 0.188
+
+
+def test_going_back_to_a_formula_finds_its_work(cement):
+    chooser = lk.explore(cement.assign(z=cement.x3.mask(cement.index == 4)))
+    chooser.formula.value = "y ~ x1"
+    chooser.analysis.drop(4, "spilled")
+    chooser.analysis.bookmark("here")
+    chooser.formula.value, chooser.formula.value = "y ~ x1 + z", "y ~ x2"
+    assert chooser.analysis.reasons == {4: "spilled"}
+    chooser.formula.value = "y~x1"
+    assert chooser.analysis.bookmarks == ("here",)
 
 
 def test_fuzzed_files_give_a_table_or_a_labkit_error():

@@ -4,7 +4,7 @@ import os
 import pathlib
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -125,35 +125,52 @@ class Analysis:
         """Bring back dropped cases; by default all of them."""
         with self.batch():
             rows = set(self.state.dropped_rows if cases is None else self.design.rows(cases).tolist())
-            self._change(exclusions=tuple(each for each in self.state.exclusions if each.row not in rows))
+            exclusions = tuple(each for each in self.state.exclusions if each.row not in rows)
+            self._change(exclusions=exclusions, ranges=self.state.ranges if exclusions else ())
 
     def restrict(self, column: str, low: float | None = None, high: float | None = None) -> None:
         """Keep only the cases with low ≤ column ≤ high. This replaces an earlier restriction of the same column."""
         name = find_column(str(column), self.design.formula.sources)
-        values = self.design.sources[name]
-        if isinstance(values, Factor):
+        if isinstance(self.design.sources[name], Factor):
             raise DataError(f"{name} names groups, so it has no range. Drop its cases by label.")
-        if not all(end is None or (isinstance(end, int | float | np.number) and end == end) for end in (low, high)):
+        if not all(
+            end is None or (isinstance(end, int | float | np.number) and np.isfinite(end)) for end in (low, high)
+        ):
             raise LabkitError(f"The ends of a range must be numbers, as in restrict({name!r}, high=3).")
-        outside = (values < (-np.inf if low is None else low)) | (values > (np.inf if high is None else high))
-        bounds = ("" if low is None else f"{low:.10g} ≤ ") + name + ("" if high is None else f" ≤ {high:.10g}")
         with self.batch():
+            ranges = [each for each in self.state.ranges if each[0] != name]
+            if (low, high) != (None, None):
+                ranges.append((name, None if low is None else float(low), None if high is None else float(high)))
             exclusions = {each.row: each for each in self.state.exclusions if each.restricts != name}
-            for row in np.flatnonzero(outside).tolist():
-                exclusions.setdefault(row, Exclusion(row, f"Range restricted to {bounds}", name))
-            self._change(exclusions=tuple(exclusions.values()))
+            # A case that the old range put out may lie outside another column's range too.
+            released = np.isin(np.arange(self.design.n), [each.row for each in self.state.exclusions])
+            for source, least, most in ranges:
+                values = np.asarray(self.design.sources[source])
+                outside = (values < (-np.inf if least is None else least)) | (
+                    values > (np.inf if most is None else most)
+                )
+                bounds = (
+                    ("" if least is None else f"{least:.10g} ≤ ") + source + ("" if most is None else f" ≤ {most:.10g}")
+                )
+                for row in np.flatnonzero(outside & (released | (source == name))).tolist():
+                    exclusions.setdefault(row, Exclusion(row, f"Range restricted to {bounds}", source))
+            self._change(exclusions=tuple(exclusions.values()), ranges=tuple(ranges))
 
-    def take_exclusions_from(self, other: "Analysis") -> None:
-        """Drop the cases that another analysis of the same table has dropped, with their reasons."""
-        rows = self.design.cases.get_indexer(other.design.cases[[each.row for each in other.state.exclusions]])
+    def follow_on_from(self, earlier: Sequence["Analysis"]) -> None:
+        """Take over the dropped cases and selection settings of other analyses of the same table, oldest first."""
+        exclusions: dict[int, Exclusion] = {}
         sources = self.design.formula.sources
-        pairs = zip(rows.tolist(), other.state.exclusions, strict=True)
+        for other in earlier:
+            here = self.design.cases.get_indexer(other.design.cases)
+            known = set(here.tolist())
+            exclusions = {row: each for row, each in exclusions.items() if row not in known}
+            for each in other.state.exclusions:
+                if (row := int(here[each.row])) >= 0:
+                    exclusions[row] = Exclusion(row, each.reason, each.restricts * (each.restricts in sources))
+        last = earlier[-1].state
+        ranges = tuple(each for each in last.ranges if each[0] in sources)
         self._change(
-            exclusions=tuple(
-                Exclusion(row, each.reason, each.restricts * (each.restricts in sources))
-                for row, each in pairs
-                if row >= 0
-            )
+            exclusions=tuple(exclusions.values()), ranges=ranges, rule=replace(last.rule, keep=self.state.rule.keep)
         )
 
     # Terms

@@ -13,7 +13,7 @@ import numpy as np
 
 from labkit.analysis.dialects import Python, R, is_plain
 from labkit.analysis.inputs import Inputs
-from labkit.analysis.state import State
+from labkit.analysis.state import Exclusion, State
 from labkit.errors import ModelError, require_choice
 from labkit.formats import listing
 from labkit.regression.arrays import Bools
@@ -46,12 +46,18 @@ def write_code(language: str, inputs: Inputs, everyone: Design, state: State, fi
         weights = weights and f", weights={text(str(weights))}"
         later = f".without({writer.dialect.several(everyone.labels[row] for row in state.dropped_rows)})"
         lines.append(f"fit = lk.ols({formula}, used{weights}){later * (drop_later and bool(state.exclusions))}")
+        if drop_later and state.exclusions and language in then:
+            lines.append("used = used.loc[fit.influence().index]")
     elif language == "statsmodels":
         weights = weights and f", weights={writer.dialect.as_number(writer.dialect.column(inputs.key(weights)))}"
         lines.append(f"fit = smf.{'wls' if weights else 'ols'}({formula}, used{weights}).fit()")
     else:
-        formula, weights = formula[1:-1], weights and f", weights = {writer.dialect.column(weights)}"
+        formula, weights = formula[1:-1], weights and f", weights = {writer.bare(weights)}"
         lines.append(f"fit <- lm({formula}, data = used{weights})")
+        if any(isinstance(values, Factor) and "NA" in values.levels for values in everyone.sources.values()):
+            lines.append(
+                f'stopifnot(nobs(fit) == {fit.n})  # NA is a level here, so read the file with na.strings = ""'
+            )
     lines += filter(
         None, [then.get(language, "").format(formula=formula, weights=weights, candidates=text(str(everyone.formula)))]
     )
@@ -75,26 +81,38 @@ class _Writer:
         if isinstance(inputs.weights, np.ndarray):
             weights = self._new_column("weights", "weight", dialect.several(inputs.weights).replace("nan", "np.nan"))
         weight = inputs.key(weights)
+        conditions, outside = self._ranges(state)
+        self._drop([each for each in state.exclusions if not outside[each.row]])
         if "missing values" in design.left_out:
             self._comment("Every candidate model uses the same complete cases")
+            for name, values in design.sources.items():
+                if isinstance(dialect, R) and isinstance(values, Factor) and inputs.table[inputs.key(name)].hasnans:
+                    column = dialect.column(name)
+                    self.lines.append(f'{column}[{column} %in% ""] <- NA')  # read.csv keeps a blank as text
             self.lines.append(
                 dialect.drop_missing([*map(inputs.key, design.formula.sources), *[weight] * bool(weights)])
             )
         if "weight 0" in design.left_out:
             self.lines.append(dialect.keep(f"{dialect.column(weight)} > 0"))
-        conditions, outside = self._ranges(state)
-        if singly := [each for each in state.exclusions if not outside[each.row]]:
-            by_reason: dict[str, list[str]] = {}
-            for each in singly:
-                by_reason.setdefault(each.reason, []).append(design.labels[each.row])
-            for reason, labels in by_reason.items():
-                self._comment(f"Without {listing(labels)}{': ' * bool(reason)}{reason}")
-            rows = sorted(each.row for each in singly)
-            labels = design.cases[rows].tolist()
-            by_label = not isinstance(dialect, R) and all(type(label) in (int, str) for label in labels)
-            self.lines.append(f"used = used.drop({dialect.several(labels)})" if by_label else dialect.drop_rows(rows))
         self.lines += map(dialect.keep, conditions)
         return weights
+
+    def _drop(self, exclusions: list[Exclusion]) -> None:
+        """This comes before any other row goes, so that a position is that of the table as it was given."""
+        by_reason: dict[str, list[str]] = {}
+        for each in exclusions:
+            by_reason.setdefault(each.reason, []).append(self.everyone.labels[each.row])
+        for reason, names in by_reason.items():
+            self._comment(f"Without {listing(names)}{': ' * bool(reason)}{reason}")
+        if rows := sorted(each.row for each in exclusions):
+            labels = self.everyone.cases[rows].tolist()
+            if not isinstance(self.dialect, R) and all(type(label) in (int, str) for label in labels):
+                self.lines.append(f"used = used.drop({self.dialect.several(labels)})")
+            else:
+                self.lines.append(self.dialect.drop_rows(self.inputs.usable_rows[rows].tolist()))
+
+    def bare(self, name: str) -> str:
+        return name if is_plain(name) else self._new_column(("bare", name), name, self.dialect.column(name))
 
     def _ranges(self, state: State) -> tuple[list[str], Bools]:
         """Conditions for the restricted ranges, and the cases that they put out."""

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from labkit.regression.arrays import Floats
+from labkit.regression.arrays import Floats, Ints
 from labkit.regression.design import Design, Weights, read_weights
 from labkit.regression.expression import find_column
 
@@ -27,6 +28,13 @@ class Inputs:
         units = data.attrs.get("units")
         known = {str(name): str(unit) for name, unit in units.items()} if isinstance(units, dict) else {}
         return cls(formula, names, data.take(used, axis=1), given, known)
+
+    @property
+    def usable_rows(self) -> Ints:
+        """Where the design's cases stand in the table."""
+        weights = self.table[self.key(self.weights)] if isinstance(self.weights, str) else self.weights
+        positive = True if weights is None else pd.Series(weights).gt(0).to_numpy(bool, na_value=False)
+        return np.flatnonzero(self.table.notna().all(axis=1).to_numpy() & positive)
 
     def key(self, name: str) -> Any:
         """A column's name as the table has it, which need not be text."""

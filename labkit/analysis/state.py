@@ -17,6 +17,7 @@ class Exclusion:
 class State:
     terms: tuple[int, ...]  # the adopted model, as positions among the candidate terms
     exclusions: tuple[Exclusion, ...] = ()
+    ranges: tuple[tuple[str, float | None, float | None], ...] = ()  # (column, low, high)
     rule: Rule = Rule()  # noqa: RUF009  (it is immutable)
     overrules: tuple[tuple[int, int], ...] = ()  # (step, term or STOP)
     step: int | None = 0  # None stays at the end of the path, however long that becomes

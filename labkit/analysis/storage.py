@@ -14,9 +14,10 @@ import pandas as pd
 from labkit.analysis.inputs import Inputs
 from labkit.analysis.state import Exclusion, State
 from labkit.errors import LabkitError, require_whole
-from labkit.files import write_atomically
+from labkit.files import read_start, write_atomically
 from labkit.regression.columns import Factor, read_column
 from labkit.regression.design import Design
+from labkit.regression.expression import find_column
 from labkit.regression.formula import Formula
 from labkit.regression.search import STOP, Rule
 
@@ -38,10 +39,12 @@ class Session:
 
 
 def write(file: str | os.PathLike[str], inputs: Inputs, formula: Formula, session: Session) -> Path:
-    if isinstance(file, str | os.PathLike) and (path := Path(file).expanduser()).is_file():
-        with path.open("rb") as old:
-            if old.read(len(_OPENING)) not in (_OPENING.encode(), b""):
-                raise LabkitError(f"{path} exists, and is not a saved analysis. Choose another name.")
+    if (
+        isinstance(file, str | os.PathLike)
+        and os.path.lexists(path := Path(file).expanduser())
+        and read_start(path, len(_OPENING)) not in (_OPENING.encode(), b"")
+    ):
+        raise LabkitError(f"{path} exists, and is not a saved analysis. Choose another name.")
     table, weights = inputs.table, inputs.weights
     columns = {str(name): _column(table, str(name), place) for place, name in enumerate(table.columns)}
     body = {
@@ -67,13 +70,10 @@ def read(file: str | os.PathLike[str] | bytes) -> dict[str, Any]:
     name = "The file" if isinstance(file, bytes) else str(file)
     try:
         if not isinstance(file, bytes):
-            with Path(file).expanduser().open("rb") as opened:
-                file = opened.read(MOST_BYTES + 1)
+            file = read_start(Path(file).expanduser(), MOST_BYTES + 1)
         if len(file) > MOST_BYTES:
             raise LabkitError(f"{name} is over the limit of {MOST_BYTES // 10**6} MB for a saved analysis.")
         whole = json.loads(file)
-    except OSError as error:
-        raise LabkitError(f"Cannot open {name}: {error.strerror}.") from None
     except TypeError:
         raise LabkitError(f"Give the name of a file; got a {type(file).__name__}.") from None
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
@@ -138,7 +138,7 @@ def _read_column(column: dict[str, Any]) -> Any:
 def _labels(index: "pd.Index[Any]") -> dict[str, Any]:
     name = None if index.name is None else str(index.name)
     if isinstance(index, pd.DatetimeIndex):
-        return {"name": name, "dates": [each.isoformat() for each in index], "zone": index.tz and str(index.tz)}
+        return {"name": name, "dates": [each.isoformat() for each in index], "zone": _zone(index)}
     plain = (int, str, bool)
     return {
         "name": name,
@@ -147,6 +147,14 @@ def _labels(index: "pd.Index[Any]") -> dict[str, Any]:
             for each in index.tolist()
         ],
     }
+
+
+def _zone(index: pd.DatetimeIndex) -> str | None:
+    """A time zone that has no name to store is replaced by UTC, which keeps the instants."""
+    try:
+        return str(index.tz_convert(str(index.tz)).tz) if index.tz else None
+    except (LookupError, ValueError):
+        return "UTC"
 
 
 def _read_labels(labels: dict[str, Any]) -> "pd.Index[Any]":
@@ -163,6 +171,7 @@ def _state(state: State, formula: Formula) -> dict[str, Any]:
     return {
         "terms": [codes[term] for term in state.terms],
         "exclusions": [[each.row, each.reason, each.restricts] for each in state.exclusions],
+        "ranges": [list(each) for each in state.ranges],
         "rule": [
             rule.method,
             rule.criterion,
@@ -182,6 +191,10 @@ def _read_state(stored: dict[str, Any], design: Design) -> State:
     return State(
         formula.positions(stored["terms"]),
         tuple(Exclusion(row, str(reason), str(restricts)) for row, reason, restricts in stored["exclusions"]),
+        tuple(
+            (find_column(name, formula.sources), low and float(low), high and float(high))
+            for name, low, high in stored["ranges"]
+        ),
         Rule(method, criterion, enter, remove, formula.positions(keep)),
         tuple((int(step), STOP if term is None else formula.position(term)) for step, term in stored["overrules"]),
         None if stored["step"] is None else max(int(stored["step"]), 0),

@@ -76,7 +76,7 @@ def with_and_without_scene(analysis: Analysis) -> Scene:
         endings.append(Note("end-waiting"))
         verdict = "Drop a case, here or in a linked view, to see whether the path depends on it."
     rows = [
-        Row(2.4, [Strip("cases", "Drop or restore" if chips else "", chips)]),
+        Row(2.4 + 1.6 * (len(chips) > 14), [Strip("cases", "Drop or restore" if chips else "", chips, wrap=True)]),
         Row(3, [Note("verdict", verdict, "lead")]),
     ]
     return Scene([*rows, Row(15.6, panels), Row(10, endings)], "The highlighted step is where the two paths part.")

@@ -8,7 +8,7 @@ import numpy as np
 from labkit import formats
 from labkit.analysis.analysis import Analysis
 from labkit.charts.axes import Axis
-from labkit.charts.cases import CLICK_HINT, MOST_DRAWN, Cases, Groups, groups_of, with_units
+from labkit.charts.cases import CLICK_HINT, MOST_DRAWN, Cases, groups_of, with_units
 from labkit.charts.scene import Bars, Chart, Mark, Note, Panel, Row, Scene, segments
 from labkit.regression.arrays import Floats
 from labkit.regression.collinearity import correlations
@@ -82,7 +82,7 @@ def matrix_scene(analysis: Analysis, names: Sequence[str], logged: Collection[st
 
 def boxplot_scene(analysis: Analysis, names: Sequence[str], logged: Collection[str], by: str) -> Scene:
     factor = factors(analysis.design)[by]
-    cases = Cases(analysis, Groups(factor.codes % 8, [], []))
+    cases = Cases(analysis, groups_of(analysis.design, analysis.design.formula))
     x_axis = Axis.categories(by, factor.levels)
     # Spread the points sideways, by a fixed pattern, so that equal values do not hide one another.
     x = factor.codes + 0.36 * (np.arange(len(factor.codes)) * 0.618 % 1 - 0.5)
@@ -103,7 +103,13 @@ def boxplot_scene(analysis: Analysis, names: Sequence[str], logged: Collection[s
         ]
         panels.append(
             Chart(
-                f"box-{len(panels)}", f"{name} by {by}", x_axis, _axis(analysis, name, logged, 7), marks, click="toggle"
+                f"box-{len(panels)}",
+                f"{name} by {by}",
+                x_axis,
+                _axis(analysis, name, logged, 7),
+                marks,
+                cases.legend(),
+                click="toggle",
             )
         )
     hint = f"A box holds the middle half of a group, and its line is the median. {CLICK_HINT}"

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from labkit import formats
 from labkit.analysis.analysis import Analysis
@@ -13,7 +15,7 @@ from labkit.charts.cases import CLICK_HINT, Cases, kept_cases, largest
 from labkit.charts.fitted import Against, Backdrop, data_chart
 from labkit.charts.scene import Chart, Key, Labels, Line, Mark, Row, Scene, level, segments, straight, upright
 from labkit.charts.tables import with_and_without
-from labkit.regression.arrays import Floats
+from labkit.regression.arrays import Floats, Ints
 from labkit.regression.distributions import normal_scores
 from labkit.regression.fit import Fit
 from labkit.regression.influence import LARGE_COOKS_D, MEASURES, cook_contour
@@ -43,7 +45,7 @@ def influence_scene(
         rows = [Row(20, charts), Row(11, [table])]
     brushable = against.kind == "data" and "data" in PAGES[page]
     hint = CLICK_HINT + " Drag across the data to keep only that range." * brushable + panels.cases.sampling
-    return Scene(rows, hint, analysis.design.labels)
+    return Scene(rows, hint, analysis.design.labels, panels.details())
 
 
 class _Panels:
@@ -79,6 +81,10 @@ class _Panels:
     ) -> Chart:
         marks = [self.cases.labels(x, y, self.notable), *behind, self.cases.points(x, y)]
         return Chart(key, title, *axes, marks, legend, click="toggle")
+
+    def details(self) -> tuple[Ints, dict[str, ArrayLike]]:
+        rows, names = self.cases.drawn, ("studentized", "leverage", "cooks_d")
+        return rows, {MEASURES[name].label: self._both(attrgetter(f"measures.{name}"))[0][rows] for name in names}
 
     def data(self) -> Chart:
         return data_chart(self.analysis, self.backdrop, self.cases, self.against, self.notable)

@@ -27,6 +27,7 @@ def place_labels(chart: Chart) -> list[Placed]:
     boxes: list[tuple[float, float, float]] = []
     points = next((mark for mark in chart.marks if isinstance(mark, Points)), Points([], []))
     all_x, all_y = chart.x.to_unit(points.x), chart.y.to_unit(points.y)
+    importance = np.broadcast_to(1 + 20 * (np.asarray(points.status) > 0), all_x.shape)  # a marked point matters more
     for mark in chart.marks:
         if not isinstance(mark, Labels):
             continue
@@ -40,7 +41,7 @@ def place_labels(chart: Chart) -> list[Placed]:
                 if inside and all(
                     2 * abs(centre - at) > width + wide or abs(middle - up) >= _LINE for at, up, wide in boxes
                 ):
-                    hidden = np.count_nonzero(
+                    hidden = importance @ (
                         (np.abs(all_x - centre) < width / 2 - 0.004) & (np.abs(all_y - middle) < 0.7 * _LINE)
                     )
                     if best is None or hidden < best[0]:

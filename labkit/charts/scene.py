@@ -143,6 +143,7 @@ class Strip:
     title: str
     cells: Sequence[Cell]
     width: float = 1.0
+    wrap: bool = False
 
 
 @dataclass
@@ -168,6 +169,7 @@ class Scene:
     rows: Sequence[Row]
     hint: str = ""  # what can be done here; a picture leaves it out
     names: Sequence[str] = field(default_factory=tuple)  # of the cases or models that points stand for
+    details: tuple[Ints, dict[str, ArrayLike]] | None = None  # some of those items, and numbers to show on pointing
 
     @property
     def charts(self) -> dict[str, Chart]:

@@ -36,7 +36,7 @@ def step_scene(analysis: Analysis, step: int | None = None, can_overrule: bool =
     path, step = analysis.path, analysis.step if step is None else step
     rows = _step_rows(analysis, step, False, path.sentence(step), candidates_table(path, step, can_overrule))
     if everyone := all_data_path(analysis):
-        rows.insert(1, Row(2, [_other_trail(everyone, parting(path, everyone))]))
+        rows.insert(1, Row(2, [_other_trail(everyone, parting(path, everyone), step if step < path.last else None)]))
         rows[3].height -= 2
     hint = "Press Next" + ", or overrule with a term's own button" * can_overrule + "."
     return Scene(rows, hint + " A longer bar is stronger evidence; the mark is the threshold." * path.rule.by_test)
@@ -140,13 +140,13 @@ def _trail(path: Path, step: int, key: str, heading: str) -> Strip:
     return Strip(key, heading, chips)
 
 
-def _other_trail(everyone: Path, part: int | None) -> Strip:
+def _other_trail(everyone: Path, part: int | None, step: int | None) -> Strip:
     moves = [*(move_name(everyone, each) for each in range(everyone.last + 1)), "Stop"]
     chips = [
         Cell(f"{text} (they part here)", "warn") if each == part else Cell(text, "muted")
         for each, text in enumerate(moves)
     ]
-    return Strip("other-trail", "With all cases", chips)
+    return Strip("other-trail", "With all cases", chips[: None if step is None else step + 1])
 
 
 def candidates_table(path: Path, step: int, can_overrule: bool) -> Table:
@@ -175,7 +175,7 @@ def candidates_table(path: Path, step: int, can_overrule: bool) -> Table:
 
 
 def _name_width(path: Path) -> float:
-    return min(max(max(len(column.name) for column in path.design.columns) / 7, 1.25), 2.7)
+    return min(max(max(len(column.name) for column in path.design.columns) / 5, 1.25), 3.6)
 
 
 def _standing(rule: Rule, decision: Decision, candidate: Candidate) -> Cell:

@@ -118,13 +118,8 @@ def _order(subsets: Subsets, name: str) -> Ints:
 
 def _table(analysis: Analysis, field: Field, plotted: str, sort_by: str) -> Table:
     drawn = field.drawn
-    names = [
-        "r2" if plotted == "r2" else "ms_resid" if plotted == "ms_resid" else "adj_r2",
-        "cp",
-        "aic",
-        "bic",
-        "press",
-    ]
+    names = ["cp", "aic", "bic", "press"]
+    names.insert(0, "adj_r2" if plotted in names else plotted)
     adopted = np.flatnonzero(field.status(analysis.state.terms)).tolist()
     order = list(dict.fromkeys([*_order(drawn, sort_by)[:MOST_LISTED].tolist(), *adopted]))
     best = {name: _order(drawn, name)[0] for name in names}
@@ -145,7 +140,16 @@ def _table(analysis: Analysis, field: Field, plotted: str, sort_by: str) -> Tabl
         for name, label in labels.items()
     ]
     chosen = order.index(adopted[0]) if adopted else None
-    return Table("subsets", "", columns("<3.4 >0.4" + " >1" * len(names)), [["Model", *heads]], rows, chosen, 1.4)
+    return Table(
+        "subsets",
+        "",
+        columns("<3.4 >0.4" + " >1" * len(names)),
+        [["Model", *heads]],
+        rows,
+        chosen,
+        1.4,
+        max(len(drawn.names[row]) for row in order) > 20,
+    )
 
 
 def slope_batches(field: Field) -> dict[str, tuple[int, ...]]:

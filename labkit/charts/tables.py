@@ -60,14 +60,19 @@ def with_and_without(analysis: Analysis) -> Table:
     for name, old in before.items():
         new = after.get(name)
         rows.append([name, *_numbers(old, old), *([*_numbers(new, old), _change(new, old)] if new else [""] * 5)])
-    left = Cell(f"All {everyone.n:,} cases, σ = {formats.number(everyone.sigma, 3)}", "strong", span=4)
+    left = Cell(f"All {everyone.n:,} cases: {_quality(everyone)}", "strong", span=4)
     right = Cell("Drop a case to compare", span=5)
     if dropping:
         who = without_whom(analysis)
-        right = Cell(f"W{who[1:]}, σ = {formats.number(fit.sigma, 3)}", "accent", span=5)
+        right = Cell(f"W{who[1:]}{f' ({fit.n:,} kept)' * who.endswith(' cases')}: {_quality(fit)}", "accent", span=5)
     heads = ["Estimate", "SE", "p", vif_heading(fit)]
     head: list[Cells] = [["", left, right], ["Coefficient", *heads, *heads, "Moves by"]]
     return Table("with-and-without", "", columns("<2.6 >1.1 >1 >1 >0.9 >1.5 >1 >1 >0.9 >1.9"), head, rows)
+
+
+def _quality(fit: Fit) -> str:
+    r2 = fit.ss_model / (fit.ss_model + fit.ss_resid)
+    return f"σ = {formats.number(fit.sigma, 3)}, R² = {formats.fixed(r2)}"
 
 
 def _numbers(estimate: Estimate, compared: Estimate) -> Cells:

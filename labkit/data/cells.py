@@ -12,7 +12,7 @@ import pandas as pd
 from labkit.errors import DataError
 
 _SPREADSHEET_ERRORS = {"#div/0!", "#n/a", "#value!", "#num!", "#ref!", "#name?", "#null!"}
-_MISSING_NUMBERS = {"na", "n/a", "n.a.", "<na>", "nan", ".", "-", "--", "–", "—", "?", "null", "none", "missing"}
+_MISSING_NUMBERS = {"na", "n/a", "n.a.", "<na>", "nan", ".", "-", "--", "–", "—", "?", "null", "missing"}
 _SPACES = " \u00a0\u202f'’"
 
 
@@ -54,7 +54,7 @@ class TextColumn:
     def plain(self) -> Any:
         """The column as floats, if it holds nothing but ordinary numbers. That spares most columns the slow checks."""
         try:
-            return np.array(self.cells, float) if not self.missing and _PLAIN.fullmatch("".join(self.cells)) else None
+            return np.array(self.cells, float) if _PLAIN.fullmatch("".join(self.cells)) else None
         except ValueError:
             return None
 
@@ -87,24 +87,36 @@ class TextColumn:
         return None
 
     def numbers(self, decimal: str | None, elsewhere: Collection[str | None]) -> Any:
-        """`elsewhere` holds the decimal marks that the file's columns are known to use."""
+        """`elsewhere` holds the decimal marks that the file's columns are known to use, or ";" for a hint."""
         decimal = decimal or self.decimal or self._doubtful_decimal(elsewhere)
         if decimal == "." and self.plain is not None:
-            return _tidy(self.plain)
+            return self._finished(self.plain)
         values, marks = {}, self.marks
         for cell in self.distinct:
             if _STYLES[decimal].fullmatch(cell):
                 values[cell] = as_number(cell, decimal)
             elif cell not in marks:
                 raise DataError(f"{self.where(cell)} has {cell[:40]!r} among numbers. {self._remedy(cell, decimal)}")
-        return _tidy(np.array([values.get(cell, np.nan) for cell in self.cells]))
+        return self._finished(np.array([values.get(cell, np.nan) for cell in self.cells]))
+
+    def _finished(self, values: Any) -> Any:
+        """A code such as -999 is missing however it is written. Whole numbers become integers: 31, not 31.0."""
+        codes = [as_number(code, ".") for code in self.missing if _STYLES["."].fullmatch(code)]
+        values = np.where(np.isin(values, codes), np.nan, values)
+        return (
+            values.astype(np.int64) if np.all(np.abs(values) < 2**53) and np.all(values == values.round()) else values
+        )
 
     def _doubtful_decimal(self, elsewhere: Collection[str | None]) -> str:
         doubtful = {cell[-4]: cell for cell in reversed(self.distinct) if _TWO_WAYS.fullmatch(cell)}
         commas = "," in elsewhere
         if "," in doubtful and "." not in doubtful and commas and "." not in elsewhere:
             return ","
-        if cell := doubtful.get(",") or (commas and doubtful.get(".")):
+        # No program writes 1.200 beside 950 unless the point marks thousands.
+        uneven = any(cell.endswith("0") and "." in cell for cell in self.distinct) and any(
+            map(str.isdecimal, self.distinct)
+        )
+        if cell := doubtful.get(",") or ((commas or uneven or ";" in elsewhere) and doubtful.get(".")):
             raise DataError(
                 f"{self.where(cell)} has {cell!r}, which may be a decimal or may be {cell[:-4] + cell[-3:]}. "
                 "Say which mark is the decimal one: decimal='.' or decimal=','."
@@ -149,8 +161,3 @@ class TextColumn:
 
     def where(self, cell: str) -> str:
         return f"Row {self.row_numbers[self.cells.index(cell)]}, column {self.name!r},"
-
-
-def _tidy(values: Any) -> Any:
-    """Whole numbers as integers, so that labels and tables read 31 and not 31.0."""
-    return values.astype(np.int64) if np.all(np.abs(values) < 2**53) and np.all(values == values.round()) else values

@@ -2,16 +2,19 @@
 
 import csv
 import io
+import os
 import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import charset_normalizer
 from clevercsv.detect import Detector
 
 from labkit.errors import DataError, suggestion
+from labkit.files import read_start
 
 MOST_BYTES = 50_000_000  # of a text file, and of a workbook once unpacked
 MOST_CELLS = 5_000_000
@@ -22,28 +25,32 @@ DELIMITERS = (",", ";", "\t", "|", " ")
 Rows = dict[int, list[str]]  # by row number, from 1, as a spreadsheet shows it
 
 
+@dataclass
+class Grid:
+    rows: Rows
+    delimiter: str  # empty for a workbook
+
+
 def read_bytes(path: Path) -> bytes:
-    if not path.is_file():
-        nearby = sorted(each.name for each in path.parent.iterdir()) if path.parent.is_dir() else []
-        raise DataError(f"There is no file {path.name!r} in {path.resolve().parent}. {suggestion(path.name, nearby)}")
-    with path.open("rb") as file:
-        return file.read(MOST_BYTES + 1)
+    if not os.path.lexists(path):
+        nearby = sorted(each.name for each in path.parent.glob("*")) if os.path.lexists(path.parent) else []
+        raise DataError(
+            f"There is no file {path.name[:80]!r} in {path.absolute().parent}. {suggestion(path.name, nearby)}"
+        )
+    return read_start(path, MOST_BYTES + 1)
 
 
-def is_workbook(content: bytes) -> bool:
-    return content.startswith(b"PK\x03\x04")
-
-
-def read_rows(
+def read_grid(
     content: bytes, encoding: str | None = None, delimiters: Iterable[str] = DELIMITERS, sheet: str | None = None
-) -> Rows:
+) -> Grid:
     """Cells lose their outer spaces, and rows with nothing in them but ruled lines are left out."""
     _refuse_if(len(content) > MOST_BYTES, f"{MOST_BYTES // 10**6} MB")
-    lines = (
-        _workbook_rows(content, sheet)
-        if is_workbook(content)
-        else _text_rows(_decode(content, encoding), list(delimiters))
-    )
+    lines: Iterable[tuple[int, list[str]]]
+    if content.startswith(b"PK\x03\x04"):
+        lines, delimiter = _workbook_rows(content, sheet), ""
+    else:
+        text, delimiter = _delimited(_decode(content, encoding), list(delimiters))
+        lines = _text_rows(text, delimiter)
     rows, total = {}, 0
     for number, cells in lines:
         _refuse_if((total := total + len(cells)) > MOST_CELLS, _CELL_LIMIT)
@@ -52,7 +59,7 @@ def read_rows(
             rows[number] = stripped
     if not rows:
         raise DataError("The file is empty.")
-    return rows
+    return Grid(rows, delimiter)
 
 
 def _refuse_if(too_large: bool, limit: str) -> None:
@@ -78,7 +85,8 @@ def _decode(content: bytes, encoding: str | None) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _text_rows(text: str, delimiters: list[str]) -> Iterator[tuple[int, list[str]]]:
+def _delimited(text: str, delimiters: list[str]) -> tuple[str, str]:
+    """The text without its sep= line, and its delimiter."""
     if declared := re.match(r'"?sep=(.)"?[ \t]*(?=[\r\n])', text, re.IGNORECASE):
         text, delimiters = text[declared.end() :], [declared[1]]
     delimiter = delimiters[0]
@@ -86,6 +94,10 @@ def _text_rows(text: str, delimiters: list[str]) -> Iterator[tuple[int, list[str
         sample = "\n".join(line[:5000] for line in text[:100_000].strip().splitlines()[:60])
         dialect = Detector().detect(sample, delimiters=delimiters) if sample else None
         delimiter = (dialect.delimiter if dialect else "") or delimiter
+    return text, delimiter
+
+
+def _text_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     # This is a quick count, and too low where values are parted by runs of spaces.
     separators = text.count(delimiter) - (2 * text.count("  ") if delimiter == " " else 0)
     _refuse_if(max(text.count("\n"), text.count("\r")) + separators > MOST_CELLS, _CELL_LIMIT)
@@ -93,11 +105,14 @@ def _text_rows(text: str, delimiters: list[str]) -> Iterator[tuple[int, list[str
     reader = csv.reader(
         map(str.strip, source) if delimiter == " " else source, delimiter=delimiter, skipinitialspace=True
     )
-    number = 0
+    number = line = 0
     try:
         for number, cells in enumerate(reader, 1):
-            if cells and cells[-1].count("\n") > 1 and text.count('"') % 2:
-                raise DataError(f'Row {number} opens a quotation mark (") that is never closed. Remove it or close it.')
+            if reader.line_num > (line := line + 1):  # a quoted cell ran over the end of its line
+                line = reader.line_num
+                ditto = any(cell.startswith((delimiter, "\r", "\n")) and delimiter in cell for cell in cells)
+                if ditto or (cells[-1].count("\n") > 1 and text.count('"') % 2):
+                    raise DataError(f'Row {number} opens a quotation mark (") that takes in the next rows. Remove it.')
             yield number, cells
     except csv.Error as error:
         raise DataError(
@@ -115,7 +130,9 @@ def _workbook_rows(content: bytes, sheet: str | None) -> list[tuple[int, list[st
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             if sheet is not None and sheet not in book.sheetnames:
                 raise DataError(f"The workbook has no sheet {sheet!r}. {suggestion(sheet, book.sheetnames)}")
-            pages = book.worksheets if sheet is None else [book[sheet]]
+            pages = (
+                [page for page in book.worksheets if page.sheet_state == "visible"] if sheet is None else [book[sheet]]
+            )
             for page in pages:
                 page.reset_dimensions()  # the recorded ones are often wrong
                 if rows := _filled_rows(page.iter_rows(values_only=True)):
@@ -133,7 +150,7 @@ def _filled_rows(lines: Iterable[tuple[object, ...]]) -> list[tuple[int, list[st
     rows, cells = [], 0
     for number, values in enumerate(lines, 1):
         _refuse_if((cells := cells + len(values) + 1) > MOST_CELLS, _CELL_LIMIT)
-        texts = ["" if value is None else str(value) for value in values]
+        texts = ["" if value is None else _spelled(value) for value in values]
         while texts and not texts[-1].strip():
             texts.pop()
         if texts:
@@ -141,3 +158,9 @@ def _filled_rows(lines: Iterable[tuple[object, ...]]) -> list[tuple[int, list[st
     width = max((len(texts) for _, texts in rows), default=0)
     _refuse_if(width * len(rows) > MOST_CELLS, _CELL_LIMIT)
     return [(number, texts + [""] * (width - len(texts))) for number, texts in rows]
+
+
+def _spelled(value: object) -> str:
+    """A cell that is a number must not look like one with a thousands separator, as 1.125 does."""
+    text = str(value)
+    return f"{text}0" if isinstance(value, float) and text[-4:-3] == "." and "e" not in text else text

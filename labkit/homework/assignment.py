@@ -200,16 +200,15 @@ def _task(given: object, place: int) -> Task:
     require_choice("kind of question", kind, KINDS)
     if not re.fullmatch(r"[A-Za-z]\w*", name):
         raise LabkitError(f"A question's name is one word of letters, digits and _; got {name!r}.")
-    require_between(f"The points of {name}", settings["points"], 0.01, 1000)
-    for needed in {"number": ["solution", "tolerance"], "choice": ["solution", "choices"], "text": ["rubric"]}.get(
-        kind, ["solution"]
-    ):
+    require_between(f"The points of {name}", settings["points"], 0, 1000)
+    for needed in KINDS[kind].needs:
         if not settings[needed] or (needed == "tolerance" and not settings[needed] > 0):
             raise LabkitError(f"{name} is a {kind} question, so it needs a setting named {needed}.")
     choices = tuple(map(str, settings["choices"]))
     question = Question(
         name, kind, settings["prompt"].strip(), float(settings["points"]), float(settings["tolerance"]), choices
     )
+    KINDS[kind].check(question)
     solution = None if question.is_written else Snippet(settings["solution"], f"The solution of {name}")
     mistakes = [
         _checked(each, {"answer": (str, None), "hint": (str, None)}, f"A mistake of {name}")

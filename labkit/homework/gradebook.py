@@ -8,11 +8,11 @@ from typing import Any
 
 from labkit.errors import LabkitError
 from labkit.files import write_atomically
-from labkit.formats import listing
+from labkit.formats import count, listing
 from labkit.homework.assignment import GRADEBOOK_COLUMNS, Assignment
 from labkit.homework.grading import Result
 from labkit.homework.handout import normal_id
-from labkit.homework.marks import as_csv, merge_marks
+from labkit.homework.marks import MarksFile, as_csv
 from labkit.homework.variants import digest
 from labkit.pages import render
 
@@ -22,9 +22,10 @@ _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # not allowed as file na
 
 
 def write_results(assignment: Assignment, results: list[Result], out: Path, force: bool) -> None:
-    ledger = _read_ledger(out)
+    ledger, entered = _read_ledger(out), MarksFile(out / "marks.csv")
+    marks = entered.merge(results, assignment.tasks)
     if not force:
-        _refuse_to_lose_marks(assignment, results, out, ledger)
+        _refuse_to_lose_marks(assignment, results, entered, ledger)
     written = [
         (
             task.question,
@@ -34,10 +35,9 @@ def write_results(assignment: Assignment, results: list[Result], out: Path, forc
         for place, task in enumerate(assignment.tasks)
         if task.question.is_written
     ]
-    marks = merge_marks(out / "marks.csv", [(*answer, rubric) for _, rubric, answers in written for answer in answers])
     (out / "feedback").mkdir(parents=True, exist_ok=True)
+    write_atomically(out / "marks.csv", marks, "utf-8-sig")  # without the mark, Excel garbles accents
     if written:
-        write_atomically(out / "marks.csv", marks, "utf-8-sig")  # without the mark, Excel garbles accents
         write_atomically(
             out / "written.html", render("written.html", title=f"{assignment.title}: written answers", written=written)
         )
@@ -47,9 +47,13 @@ def write_results(assignment: Assignment, results: list[Result], out: Path, forc
     ]
     gradebook = as_csv([[*GRADEBOOK_COLUMNS, *(question.name for question in assignment.questions)], *rows])
     _name_pages(results)
-    write_atomically(out / "gradebook.csv", gradebook)
+    write_atomically(out / "gradebook.csv", gradebook, "utf-8" if gradebook.isascii() else "utf-8-sig")
     now = {"format": LEDGER_FORMAT, "assignment": assignment.name, "gradebook": _digest_of(out / "gradebook.csv")}
-    now |= {"scored": sorted(_scored(results)), "pages": [result.page for result in results]}
+    now |= {
+        "scored": sorted(_scored(results)),
+        "marked": sorted(entered.marked),
+        "pages": [result.page for result in results],
+    }
     write_atomically(out / LEDGER, json.dumps(now))
     for stale in set(ledger.get("pages", ())) - {result.page for result in results}:
         (out / "feedback" / Path(stale).name).unlink(missing_ok=True)
@@ -87,8 +91,10 @@ def _read_ledger(out: Path) -> dict[str, Any]:
     return ledger
 
 
-def _refuse_to_lose_marks(assignment: Assignment, results: list[Result], out: Path, ledger: dict[str, Any]) -> None:
-    gradebook = out / "gradebook.csv"
+def _refuse_to_lose_marks(
+    assignment: Assignment, results: list[Result], entered: MarksFile, ledger: dict[str, Any]
+) -> None:
+    gradebook = entered.path.with_name("gradebook.csv")
     if not gradebook.exists():
         return
     if ledger.get("gradebook") != _digest_of(gradebook):
@@ -97,6 +103,8 @@ def _refuse_to_lose_marks(assignment: Assignment, results: list[Result], out: Pa
         cause = f"holds the marks for {ledger['assignment']}"
     elif lost := sorted(set(ledger["scored"]) - _scored(results)):
         cause = f"has marks for {listing(lost, 4)}, who would now have none"
+    elif gone := set(ledger["marked"]) - entered.marked:
+        cause = f"counts {count(len(gone), 'mark')} that marks.csv no longer has"
     else:
         return
     raise LabkitError(f"{gradebook} {cause}. Rename it to keep it, choose another --out, or add --force to replace it.")
@@ -118,7 +126,7 @@ def _question_summaries(assignment: Assignment, results: list[Result]) -> list[d
     for place, question in enumerate(assignment.questions):
         marks = [result.marks[place] for result in results if result.marks]
         points = [mark.points for mark in marks if mark.points is not None]
-        waiting = not points or any(mark.points is None and mark.given for mark in marks)
+        waiting = not points or not question.points or any(mark.points is None and mark.given for mark in marks)
         rows.append(
             {
                 "name": question.name,

@@ -1,5 +1,7 @@
 """Marking a class. Whatever is wrong with a submission gets a status, and what cannot be marked gets no score."""
 
+import ast
+import warnings
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -10,7 +12,7 @@ from labkit.errors import LabkitError
 from labkit.formats import listing
 from labkit.homework.assignment import Assignment
 from labkit.homework.handout import Handout, Key, NewerFormatError, normal_id, recognise
-from labkit.homework.kinds import Question
+from labkit.homework.kinds import Question, is_blank
 from labkit.homework.submissions import Record, Submission
 from labkit.homework.variants import fingerprint
 from labkit.progress import progress
@@ -152,6 +154,12 @@ class _Grader:
             result.marks.append(mark := self._mark_question(question, own, variant, result))
             if not mark.given and any(each.question == question.name for each in foreign):
                 mark.points, mark.remarks = None, ["The answer here was recorded for other data."]
+            elif (mark.given or mark.points == 0) and (remark := _unrecorded(mark, submission, variant.data)):
+                result.flags["unrecorded answer"] = (
+                    "Something typed as an answer was not recorded. The feedback page shows it."
+                )
+                mark.points = mark.points if mark.given else None
+                mark.remarks.append(remark)
         order = {question.name: place for place, question in enumerate(self.assignment.questions)}
         places = list(dict.fromkeys(order[each.question] for each in own if each.question in order and not each.spare))
         if places != sorted(places):
@@ -199,3 +207,20 @@ class _Grader:
             mark.expected = question.show(key.answer)
             mark.hint = "" if given is None else recognise(question, given, key, variant.data)
         return mark
+
+
+def _unrecorded(mark: Mark, submission: Submission, data: pd.DataFrame) -> str:
+    """What the student typed, where that is not what was recorded. Only a plain literal can be read without running."""
+    typed = submission.typed.get(mark.question.name, [])
+    value: object = ...
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = ast.literal_eval(f"({typed[0]}") if len(typed) == 1 else ...
+        differs = not is_blank(value) and mark.question.show(mark.question.read(value, data)) != mark.given
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        differs = not mark.given
+    if differs:
+        return f"The answer cell holds this, but was not run with it, or it was refused: {typed[0].removesuffix(')')}"
+    if mark.question.is_written and not mark.given and (text := submission.added_text.strip()):
+        return f"No answer was recorded, but the notebook has this added text: {text[:5000]}"
+    return ""

@@ -1,5 +1,6 @@
 """Questions, and the kinds of answer. A new kind is one more class in KINDS."""
 
+import json
 import math
 import re
 from collections.abc import Iterable
@@ -37,21 +38,32 @@ class Question:
         return KINDS[self.kind].matches(given, key, self, data)
 
     def show(self, value: Any) -> str:
-        if isinstance(value, list):
-            return (", then " if self.kind == "path" else ", ").join(value) or "(none)"
-        return f"{value:.6g}" if isinstance(value, float) else str(value)
+        return KINDS[self.kind].show(value)
 
     @property
     def how(self) -> str:
-        return KINDS[self.kind].how.format(tolerance=f"{self.tolerance:g}")
+        return KINDS[self.kind].how.format(tolerance=np.format_float_positional(self.tolerance, trim="-"))
 
     @property
     def is_written(self) -> bool:
-        return self.kind == "text"
+        return KINDS[self.kind].is_written
 
 
 class Kind:
     how = ""  # completes "Give …"
+    by_clicking = ""  # how a view can give the answer, if one can
+    blank = "..."  # what the handout has in the answer's place
+    needs: tuple[str, ...] = ("solution",)  # settings of the assignment file
+    is_written = False  # then a person marks it
+
+    def check(self, question: Question) -> None:
+        """Refuse a question that could not be marked fairly."""
+
+    def show(self, value: Any) -> str:
+        return (", ".join(map(str, value)) or "(none)") if isinstance(value, list) else str(value)
+
+    def literal(self, value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False)
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> Any:
         raise NotImplementedError
@@ -61,7 +73,16 @@ class Kind:
 
     def refuse(self, value: object, question: Question) -> LabkitError:
         got = repr(value) if isinstance(value, str | Real) else f"a {type(value).__name__}"
+        got = (
+            "a whole table or column"
+            if isinstance(value, pd.Series | pd.DataFrame) or hasattr(value, "coefficients")
+            else got
+        )
         return LabkitError(f"Give {question.how}; got {got[:60]}.")
+
+
+def is_blank(value: object) -> bool:
+    return value is ... or (isinstance(value, str) and not value.strip())
 
 
 def _single(value: object) -> object:
@@ -86,6 +107,10 @@ def _items(value: object, separators: str) -> list[object] | None:
 
 class Number(Kind):
     how = "a number, to within {tolerance}"
+    needs = ("solution", "tolerance")
+
+    def show(self, value: float) -> str:
+        return f"{value:.6g}"
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> float:
         single = _single(value)
@@ -103,18 +128,41 @@ class Number(Kind):
 
 class Choice(Kind):
     how = 'the letter of one choice, as in "a"'
+    needs = ("solution", "choices")
+
+    def check(self, question: Question) -> None:
+        letters, texts = (
+            ascii_lowercase[: len(question.choices)],
+            [each.casefold().strip() for each in question.choices],
+        )
+        clashes = [
+            text
+            for letter, text in zip(letters, texts, strict=False)
+            if text in set(letters) - {letter} or texts.count(text) > 1
+        ]
+        if clashes or len(texts) > len(letters):
+            raise LabkitError(
+                f"{question.name} needs up to 26 distinct choices, none of them another's letter. Write 'Variety B', "
+                "not 'B'."
+            )
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> str:
-        known = dict(zip(ascii_lowercase, question.choices, strict=False))
-        known |= {choice.casefold().strip(" ()."): choice for choice in question.choices}
-        single = _single(value)
-        if not isinstance(single, str | Real) or (spelled := str(single).casefold().strip(" ().")) not in known:
+        known = {choice.casefold().strip(): choice for choice in question.choices}
+        for letter, (text, choice) in zip(ascii_lowercase, list(known.items()), strict=False):
+            for label in (letter, f"{letter}.", f"{letter})", f"({letter})"):
+                known |= {label: choice, f"{label} {text}": choice} | known
+        single = _single(value[0] if isinstance(value, list | tuple) and len(value) == 1 else value)
+        if not isinstance(single, str | Real) or (spelled := str(single).casefold().strip()) not in known:
             raise self.refuse(value, question)
         return known[spelled]
 
 
 class Cases(Kind):
     how = "the labels of the cases, as in [4, 17]"
+    by_clicking = "drop exactly those cases in the view"
+
+    def literal(self, value: list[str]) -> str:
+        return f"[{', '.join(value)}]"
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> list[str]:
         if (items := _items(value, r",;\s\[\]")) is None or any(
@@ -132,6 +180,7 @@ class Cases(Kind):
 
 class Terms(Kind):
     how = 'a list of terms in any order, as in ["a", "b"]'
+    by_clicking = "bring the view to that model"
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> list[str]:
         terms = getattr(value, "terms", value) if not isinstance(value, pd.DataFrame | pd.Series) else value
@@ -145,6 +194,10 @@ class Terms(Kind):
 
 class Moves(Kind):
     how = 'the moves in order, as in ["+ a", "+ b", "- a"]'
+    by_clicking = "step through those moves in the view"
+
+    def show(self, value: list[str]) -> str:
+        return ", then ".join(value) or "(none)"
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> list[str]:
         moves = [move.move for move in value.moves] if isinstance(value, Path) else value
@@ -167,7 +220,9 @@ class Moves(Kind):
 
 
 class Text(Kind):
-    how = 'a few sentences between triple quotes, as in """Because …"""'
+    how = "a few sentences, on the lines between the triple quotes"
+    blank = 'r"""\n\n"""'  # raw, so that LaTeX survives
+    needs, is_written = ("rubric",), True
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> str:
         if not isinstance(value, str) or not value.strip(" .\n"):
@@ -183,9 +238,12 @@ def _terms(text: object, data: pd.DataFrame) -> dict[object, str]:
     if not isinstance(text, str):
         raise LabkitError(f"A term's name goes in quotes. {suggestion(text, columns)}")
     code = f"`{text}`" if text in columns else re.sub(r"(`[^`]*`)|\[[^\]]*\]", r"\1", text)
-    if code.strip().casefold() == "intercept":
+    if code.strip().casefold() in ("intercept", "none", "no terms"):
         return {}
-    formula = parse(f"the_response ~ {code}", (*columns, "the_response"))
+    try:
+        formula = parse(f"the_response ~ {code}", (*columns, "the_response"))
+    except LabkitError:
+        raise LabkitError(f"{text[:60]!r} is not a term. {suggestion(text, columns)}") from None
     return {frozenset(term.variables): term.code for term in formula.terms}
 
 

@@ -9,19 +9,14 @@ from labkit.errors import LabkitError
 from labkit.files import write_atomically
 from labkit.homework.assignment import Assignment, Task
 from labkit.homework.handout import Handout
+from labkit.homework.kinds import KINDS
 from labkit.homework.vetting import make_handout
 
 _INSTRUCTIONS = """\
-1. Type your ID between the quotes in the first cell. It picks your own data, so a friend's answers will not fit.
+1. Type your ID between the quotes in the first cell. It picks your own data, so a friend's answers are unlikely to fit.
 2. Run each cell in turn with **Shift + Enter**. Add cells of your own for working.
 3. In each answer cell, replace the `...` with your answer and run it. You can change an answer by running it again.
 4. Run the last cell, and **save**. The outputs are your answers, so do not clear them."""
-
-_BY_CLICKING = {
-    "cases": "drop exactly those cases in the view",
-    "terms": "bring the view to that model",
-    "path": "step through those moves in the view",
-}
 
 
 def assign(assignment: Assignment, out: Path, solutions: bool, practice: bool, force: bool) -> dict[Path, bool]:
@@ -71,20 +66,20 @@ def notebook(assignment: Assignment, handout: Handout, worked: bool = False) -> 
 
 
 def _question_cells(number: int, task: Task, worked: bool) -> list[dict[str, Any]]:
-    question = task.question
+    question, kind = task.question, KINDS[task.question.kind]
     choices = "".join(
         f"- **{letter}.** {choice}\n" for letter, choice in zip(ascii_lowercase, question.choices, strict=False)
     )
     points = f"{question.points:g} point{'s' * (question.points != 1)}"
     how = f"Give {question.how}."
-    if task.view and question.kind in _BY_CLICKING and (question.kind == "cases" or "ScatterMatrix" not in task.view):
-        how += f" Or {_BY_CLICKING[question.kind]}, and write `view{number}` in place of the `...`."
+    if task.view and kind.by_clicking and "ScatterMatrix" not in task.view:
+        how += f" Or {kind.by_clicking}, and write `view{number}` in place of the `...`."
     cells = [_markdown(f"## Question {number} ({points})\n\n{question.prompt}\n\n{choices}\n{how}")]
     if task.view:
         cells.append(_code(f"view{number} = {task.view}\nview{number}"))
-    elif question.kind == "number" and not worked:
+    elif question.tolerance and not worked:
         cells.append(_code("# Your working"))
-    working, value = "", "..."
+    working, value = "", kind.blank
     if worked and task.solution:
         working, value = task.solution.working, task.solution.result
         cells += [_markdown("Usual mistakes:\n\n" + "\n".join(f"- {hint}" for _, hint in task.mistakes))] * bool(

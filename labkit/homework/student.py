@@ -1,6 +1,5 @@
 """What a student's notebook calls: `hw.data`, `hw.answer` and `hw.check`."""
 
-import json
 import time
 from html import escape
 from typing import Any
@@ -11,7 +10,7 @@ from IPython.display import display
 from labkit.errors import LabkitError, require_choice
 from labkit.formats import listing
 from labkit.homework.handout import FORMAT, MOST_ID_CHARACTERS, RECORD, Handout, is_id, recognise
-from labkit.homework.kinds import Question
+from labkit.homework.kinds import KINDS, Question, is_blank
 from labkit.homework.pinning import AnswerCell, Clickable, is_untouched, was_clicked
 from labkit.homework.variants import fingerprint
 
@@ -59,8 +58,8 @@ class Homework:
         question, cell = self._questions[name], AnswerCell.running(name)
         sources = [value] if isinstance(value, Clickable) else cell.uses() if cell else []
         try:
-            if value is ...:
-                raise LabkitError(f"Replace the ... with {question.how}.")
+            if is_blank(value):
+                raise LabkitError(f"Give {question.how}.")
             if sources and all(map(is_untouched, sources)):
                 raise LabkitError(
                     "The view is as it started. Work in it and run this cell again, or type the answer here."
@@ -69,17 +68,18 @@ class Homework:
         except LabkitError as error:
             earlier = [self._records[name]] if name in self._records else []
             stands = [f"Your earlier answer stands: {question.show(each['value'])}" for each in earlier]
-            self._show([f"Not recorded: {name}. {error}", *stands], earlier, "plain" if value is ... else "warn")
+            self._show([f"Not recorded: {name}. {error}", *stands], earlier, "plain" if is_blank(value) else "warn")
             return
         # Some clocks tick too slowly to tell two cells apart.
         moment = max([time.time(), *(each["time"] + 1e-4 for each in self._records.values())])
         self._records[name] = {"question": name, "value": given, "time": moment}
         lines, tone = [f"Recorded {name}: {question.show(given)}"], "plain"
         if any(map(was_clicked, sources)):
-            literal = json.dumps(list(map(int, given)) if question.kind == "cases" else given, ensure_ascii=False)
+            literal = KINDS[question.kind].literal(given)
             if cell:
                 cell.pin(literal)
             lines.append(f"{'The cell now holds' if cell else 'Put in the cell'} {literal}, which survives a restart.")
+            lines += ["To take a new answer from the view, type its name there again."] * bool(cell)
         if (right := self._is_right(name)) is not None:
             hint = recognise(question, given, self._handout.keys[self._place][name], self._data)
             lines, tone = [*lines, "✓ Right." if right else f"✗ Not right yet. {hint}"], "good" if right else "warn"
@@ -90,6 +90,9 @@ class Homework:
         missing = [name for name in self._questions if name not in self._records]
         wrong = [name for name in self._records if self._is_right(name) is False]
         lines = [f"{len(self._records)} of {len(self._questions)} questions answered, for {self.student}."]
+        lines += [
+            f"{sum(self._is_right(name) is True for name in self._records)} right so far."
+        ] * self._handout.practice
         lines += [
             f"{what}: {listing(names, 100)}."
             for what, names in (("Still missing", missing), ("Not right yet", wrong))
@@ -120,4 +123,6 @@ class Homework:
 def _from_view(view: Clickable, question: Question) -> object:
     if question.kind not in (offered := view.answers()):
         raise LabkitError(f"This view cannot answer that. Give {question.how}.")
+    if question.kind == "path" and not offered["path"]:
+        raise LabkitError("The view shows no moves yet. Press Next or Last, and run this cell again.")
     return offered[question.kind]

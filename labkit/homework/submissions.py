@@ -9,14 +9,16 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from labkit.data.grid import read_bytes, read_rows
+from labkit.data.grid import read_bytes, read_grid
 from labkit.errors import LabkitError
 from labkit.homework.handout import FORMAT, PACKED, RECORD, is_id, normal_id
+from labkit.homework.kinds import MOST_CHARACTERS
 
 MOST_FILES = 5_000
 MOST_BYTES = 30_000_000  # of one notebook
 MOST_TOTAL_BYTES = 4_000_000_000
 _TYPED_ID = re.compile(r"""^student\s*=\s*(["'])([^\\\n]*?)\1\s*(?:#.*)?$""", re.MULTILINE)
+_ANSWER_CALL = re.compile(r"""^hw\.answer\(\s*["'](\w+)["']\s*,""", re.MULTILINE)
 # Some course sites head their column of names Student, so the more exact headings go first.
 _ID_HEADINGS = ("student id", "student_id", "sis user id", "id number", "username", "id", "student")
 
@@ -40,6 +42,8 @@ class Submission:
     handout: str = ""
     records: list[Record] = field(default_factory=list)  # from the top of the notebook down
     has_outputs: bool = False
+    typed: dict[str, list[str]] = field(default_factory=dict)  # by question, the code of each call that answers it
+    added_text: str = ""  # of the Markdown cells that the student added
 
 
 def read_submissions(source: Path, apart_from: Path) -> list[Submission]:
@@ -122,8 +126,14 @@ def _read(name: str, size: int, opener: Callable[[], IO[Any]]) -> Submission:
 
 def _from_notebook(name: str, notebook: dict[str, Any]) -> Submission:
     submission, ran_as = Submission(name), ""
-    for cell in (cell for cell in notebook["cells"] if cell["cell_type"] == "code"):
+    for cell in notebook["cells"]:
         source = "".join(cell["source"])
+        if cell["cell_type"] != "code":
+            submission.added_text += f"{source}\n" * (not str(cell.get("id", "cell-")).startswith("cell-"))
+            continue
+        calls = list(_ANSWER_CALL.finditer(source))
+        for call, end in zip(calls, [*(each.start() for each in calls[1:]), len(source)], strict=False):
+            submission.typed.setdefault(call[1], []).append(source[call.end() : end].strip()[:MOST_CHARACTERS])
         if not submission.handout and (packed := PACKED.search(source)):
             submission.handout = packed[0]
         if not submission.student and (typed := _TYPED_ID.search(source)) and is_id(typed[2]):
@@ -151,7 +161,7 @@ def _records(stamp: dict[str, Any]) -> Iterator[Record]:
 
 def read_roster(path: Path) -> dict[str, str]:
     """From each ID's normal form to its spelling in the roster."""
-    rows = list(read_rows(read_bytes(path), delimiters=",;\t").values())
+    rows = list(read_grid(read_bytes(path), delimiters=",;\t").rows.values())
     for place, row in enumerate(rows[:10]):
         headings = [cell.casefold() for cell in row]
         if found := [headings.index(name) for name in _ID_HEADINGS if name in headings]:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from labkit.errors import LabkitError
 from labkit.regression.arrays import Floats, Ints
+from labkit.regression.design import names_the_cases
 from labkit.regression.fit import ols
 
 _LOG_SCALES = {"log": 1.0, "log2": np.log(2), "log10": np.log(10)}
@@ -103,6 +104,14 @@ def make_recipe(
         raise LabkitError(f"The model's response must be a column or its log, not {response.name}.")
     if not fit.sigma > 0:
         raise LabkitError("The model fits every case exactly, so there is no noise to simulate. Give a smaller one.")
+    # A column of names would undo the renumbering.
+    data = data[
+        [
+            each
+            for place, each in enumerate(data.columns)
+            if each in fit.model.sources or not names_the_cases(data, place)
+        ]
+    ]
     if unknown := set(interchangeable) - (set(data.columns) - {name}):
         raise LabkitError(f"interchangeable names {min(unknown)!r}, which is not a predictor in the table.")
     columns = {str(each): _plain(column) for each, column in data.items()}
@@ -121,7 +130,9 @@ def make_recipe(
         if not any(used.function == "C" and each in used.sources for used in fit.model.predictors)
     ]
     decimals = {each: _decimals(columns[each]) for each in (name, *measured)}
-    scale, centres = _LOG_SCALES.get(response.function, 1.0), np.full(len(data), np.nan)
+    scale, centres = _LOG_SCALES.get(response.function, 1.0), np.array(columns[name], float)
+    if not response.is_column:  # a case that is not in the fit is drawn around its own value
+        centres = np.log(np.where(centres > 0, centres, np.nan))
     centres[fit.design.cases] = scale * (fit.fitted + resemblance * fit.residual)
     positive = bool(fit.design.sources[name].min() > 0)  # type: ignore[union-attr]
     columns[name] = [None if np.isnan(centre) else float(f"{centre:.9g}") for centre in centres]

@@ -92,7 +92,7 @@ def _vet(assignment: Assignment, recipe: Recipe, data: pd.DataFrame) -> dict[str
             raise RejectedError(
                 f"a mistake of {question.name} gave the right answer, or came within twice the tolerance."
             )
-    if discrete := [question for question in marked if question.kind != "number"]:
+    if discrete := [question for question in marked if not question.tolerance]:
         shift, y = NUDGE * recipe.spread * normal_noise(len(data), "nudge"), data[recipe.response].to_numpy()
         for signed in (shift, -shift):
             nudged = assignment.solve(

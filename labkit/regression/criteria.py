@@ -70,6 +70,7 @@ class Criterion:
     decimals: int | None  # None: it is in the response's units squared, so show significant digits
     larger_is_better: bool = False
     guides_selection: bool = True
+    needs_press: bool = False  # a search then has to keep every row, and not only the triangle
 
     def of(self, models: Models) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -90,7 +91,7 @@ CRITERIA = {
     "cp": Criterion("Cp", cp, 2),
     "aic": Criterion("AIC", aic, 2),
     "bic": Criterion("BIC", bic, 2),
-    "press": Criterion("PRESS", lambda models: models.press, None),
+    "press": Criterion("PRESS", lambda models: models.press, None, needs_press=True),
 }
 
 

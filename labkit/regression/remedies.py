@@ -176,7 +176,11 @@ def ridge(
     k is added to the diagonal of the predictors' correlation matrix, so 0 is least squares and 0.001 to 1 is the
     usual range. The intercept is not penalised. R's MASS::lm.ridge calls n × k lambda.
     """
-    several = list(penalties) if isinstance(penalties, Iterable) else [penalties]
+    several = (
+        list(penalties)
+        if isinstance(penalties, Iterable) and getattr(penalties, "shape", None) != ()
+        else [np.asarray(penalties).item()]
+    )
     for penalty in several:
         require_between("A penalty", penalty, 0, 1e12)
     if not several:

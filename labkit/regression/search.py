@@ -63,7 +63,7 @@ class Rule:
 
     @property
     def by_press(self) -> bool:
-        return self.criterion == "press"
+        return not self.by_test and CRITERIA[self.criterion].needs_press
 
 
 class Block(IntEnum):

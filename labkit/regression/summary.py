@@ -63,13 +63,20 @@ def overall(fit: "Fit") -> str:
     return line
 
 
+def _copyable(table: pd.DataFrame) -> pd.DataFrame:
+    """Python cannot read a typeset minus that has been pasted into a cell."""
+    return table.replace(r"^−(?=\d)", "-", regex=True)
+
+
 def as_text(heading: str, table: pd.DataFrame, footer: list[str]) -> str:
-    return "\n".join([heading, *([table.to_string()] if len(table) else []), *footer])
+    return "\n".join([heading, *([_copyable(table).to_string()] if len(table) else []), *footer])
 
 
 def as_html(heading: str, table: pd.DataFrame, footer: list[str]) -> str:
     lines = "<br>".join(map(escape, footer))
-    body = f"<p><code>{escape(heading)}</code></p>{table.to_html(border=0) if len(table) else ''}<p>{lines}</p>"
+    body = (
+        f"<p><code>{escape(heading)}</code></p>{_copyable(table).to_html(border=0) if len(table) else ''}<p>{lines}</p>"
+    )
     # The classes keep MathJax from reading a name with $ in it as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
 

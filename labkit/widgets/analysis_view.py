@@ -33,7 +33,7 @@ def as_analysis(source: str | Analysis, data: pd.DataFrame | None, weights: Weig
 
 class AnalysisView(View):
     languages = LANGUAGES
-    code_hint = "Given your table as data, this leaves the model on screen in fit."
+    code_hint = "First name your table data, as in data = cement. This code then leaves the model on screen in fit."
 
     def __init__(self, analysis: Analysis, pages: Sequence[str], page: str | None = None) -> None:
         self.analysis = analysis

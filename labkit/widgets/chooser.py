@@ -24,7 +24,7 @@ MOST_FIRST_TERMS = 6
 
 
 class Chooser(Shown):
-    """Each table keeps its own analysis, and a new formula keeps the dropped cases, so that no work is lost."""
+    """Each formula keeps its own analysis and bookmarks. Dropped cases follow from one formula to the next."""
 
     def __init__(
         self, name: str = "hald_cement", content: pd.DataFrame | bytes | None = None, weights: Weights = None
@@ -32,7 +32,7 @@ class Chooser(Shown):
         super().__init__("the open view", "labkit-chooser")
         self.bench: Workbench | None = None
         self._tables: dict[str, pd.DataFrame] = {}
-        self._analyses: dict[str, Analysis] = {}
+        self._analyses: dict[str, list[Analysis]] = {}  # for each table, the latest last
         self._weights = {name: weights}
         self._busy, self._tab = False, None
         self.source = ipywidgets.Dropdown(description="Data", options=list(DATASETS))
@@ -104,7 +104,7 @@ class Chooser(Shown):
 
     def _add(self, name: str, content: pd.DataFrame | bytes) -> None:
         if isinstance(content, bytes) and is_saved_analysis(content):
-            analysis = self._analyses[name] = Analysis.load(content)
+            self._analyses[name] = [analysis := Analysis.load(content)]
             table, self._weights[name] = analysis.data, analysis.inputs.weights
         else:
             table = read_data(content) if isinstance(content, bytes) else content.copy()
@@ -117,17 +117,20 @@ class Chooser(Shown):
         if name not in self._tables:
             self._tables[name] = load_dataset(name)
         self.source.value = name
-        self._show(self._analyses.get(name))
+        self._show(self._analyses[name][-1] if name in self._analyses else None)
         if name not in self._analyses:
             self.formula.value = DATASETS[name].formula if name in DATASETS else _first_formula(self._tables[name])
             self._refit(self.formula.value)
 
     def _refit(self, formula: str) -> None:
         name = self.source.value
-        analysis = Analysis(formula, self._tables[name], self._weights.get(name))
-        if old := self._analyses.get(name):
-            analysis.take_exclusions_from(old)
-        self._analyses[name] = analysis
+        analysis, earlier = Analysis(formula, self._tables[name], self._weights.get(name)), self._analyses.get(name, [])
+        analysis = next(
+            (each for each in earlier if str(each.design.formula) == str(analysis.design.formula)), analysis
+        )
+        if earlier:
+            analysis.follow_on_from(earlier)
+        self._analyses[name] = [*(each for each in earlier if each is not analysis), analysis]
         self._show(analysis)
 
     def _show(self, analysis: Analysis | None) -> None:

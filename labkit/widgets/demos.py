@@ -89,8 +89,8 @@ class WeightsDemo(Demo):
         super().__init__(
             {"Weighted least squares": measurement.weights_scene},
             seed,
-            growth=Slider("Error's SD grows as x to the", growth, 0, 2, 0.25),
-            power=Slider("Weights are 1 over x to the", power, 0, 4, 0.25),
+            growth=Slider("Power of x in the SD", growth, 0, 2, 0.25),
+            power=Slider("Power of 1/x in the weights", power, 0, 4, 0.25),
         )
 
 

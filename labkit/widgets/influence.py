@@ -102,7 +102,7 @@ class InfluenceExplorer(AnalysisView):
             self._question, self._asked_in = SlopeQuestion(row), self.analysis.state
             return "Choose an answer, or press Page Down to reveal it."
         said = super().on_toggle(row)
-        return said + " Say why it goes on the Reasons page." * (row in self.analysis.state.dropped_rows)
+        return said + " Record your reason on the Reasons page." * (row in self.analysis.state.dropped_rows)
 
     def on_guess(self, guess: str | None) -> None:
         if (question := self._question) and not question.explanation:

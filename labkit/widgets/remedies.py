@@ -91,7 +91,13 @@ class RidgeExplorer(AnalysisView):
         super().__init__(as_analysis(source, data, weights), ["Ridge regression"])
         options = [(f"{each:g}", each) for each in sorted({round(each, 9) for each in (*PENALTIES, penalty)})]
         self.penalty = self.wire(
-            self.make(ipywidgets.SelectionSlider, description="Penalty k", options=options, value=round(penalty, 9))
+            self.make(
+                ipywidgets.SelectionSlider,
+                description="Penalty k",
+                readout=False,
+                options=options,
+                value=round(penalty, 9),
+            )
         )
         self.lay_out([self.penalty])
         self.remember(penalty=self.penalty)

@@ -2,6 +2,7 @@
 
 import ipywidgets
 
+from labkit.analysis.analysis import Analysis
 from labkit.regression.criteria import CRITERIA
 from labkit.regression.search import METHODS, SELECTION_CRITERIA
 from labkit.widgets.analysis_view import AnalysisView
@@ -36,7 +37,11 @@ class RuleControls:
 
     def as_code(self) -> str:
         """The further arguments of `lk.stepwise`, as a template for `write_code`."""
-        rule, names = self._analysis.state.rule, self._analysis.design.formula.names
-        keep = f", keep={[names[term] for term in rule.keep]!r}".replace("{", "{{").replace("}", "}}")
+        rule = self._analysis.state.rule
         thresholds = f", enter={float(rule.enter)!r}, remove={float(rule.remove)!r}"
-        return f', criterion="{rule.criterion}"{thresholds * rule.by_test}{keep * bool(rule.keep)}{{weights}}'
+        return f', criterion="{rule.criterion}"{thresholds * rule.by_test}{keep_as_code(self._analysis)}{{weights}}'
+
+
+def keep_as_code(analysis: Analysis) -> str:
+    forced = [analysis.design.formula.names[term] for term in analysis.state.rule.keep]
+    return f", keep={forced!r}".replace("{", "{{").replace("}", "}}") * bool(forced)

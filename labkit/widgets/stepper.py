@@ -1,7 +1,5 @@
 """SelectionStepper."""
 
-import os
-import pathlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -84,7 +82,9 @@ class SelectionStepper(AnalysisView):
         return self.analysis.path.fit_at(self.analysis.step)
 
     def answers(self) -> dict[str, Any]:
-        moves = self.path.moves[: self.analysis.step]
+        moves = self.path.moves[
+            : self.analysis.step if self.pages.index == 0 else None
+        ]  # the other pages show them all
         return super().answers() | {"path": [move.move.replace("−", "-", 1) for move in moves]}
 
     def scene(self) -> Scene:
@@ -106,10 +106,6 @@ class SelectionStepper(AnalysisView):
             "statsmodels": "fit.wald_test_terms(scalar=True)  # the partial F of each term",
             "r": 'drop1(fit, test = "F")  # add1() tests the terms that could enter',
         }
-
-    def export(self, file: str | os.PathLike[str]) -> pathlib.Path:
-        """Write this selection as one HTML page with Back and Next, which needs neither Python nor a network."""
-        return self.analysis.export_path(file)
 
     def extras(self) -> dict[str, Any]:
         return {"after": [PLAY_MILLISECONDS, "tick"]} if self._playing else {}

@@ -15,6 +15,7 @@ from labkit.regression.design import Design, Weights
 from labkit.regression.subsets import MOST_MODELS, best_models, every_model, how_many
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
 from labkit.widgets.controls import show_if
+from labkit.widgets.rule_controls import keep_as_code
 
 MODELS, SLOPES = "Models", "Coefficients"
 MOST_WORK = 50_000_000  # models × cases. Past it, fitting every model would hold up each click.
@@ -59,8 +60,12 @@ class SubsetExplorer(AnalysisView):
         self.remember(zoom=self._zoom, paths=self._paths, batch=self._batch, criterion=self._criterion)
 
     def further_code(self) -> dict[str, str]:
-        search = "best_subsets" if how_many(self.analysis.design, ()) > MOST_MODELS else "all_subsets"
-        return {"labkit": f"models = lk.{search}({{candidates}}, used{{weights}})"}
+        search = (
+            "best_subsets"
+            if how_many(self.analysis.design, self.analysis.state.rule.keep) > MOST_MODELS
+            else "all_subsets"
+        )
+        return {"labkit": f"models = lk.{search}({{candidates}}, used{keep_as_code(self.analysis)}{{weights}})"}
 
     def scene(self) -> Scene:
         state = self.analysis.state

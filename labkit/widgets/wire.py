@@ -14,6 +14,9 @@ from labkit.charts.scene import Bars, Cell, Cells, Chart, Line, Mark, Panel, Poi
 def encode(scene: Scene, **extras: Any) -> dict[str, Any]:
     encoder = _Encoder()
     rows = [{"height": row.height, "panels": [encoder.panel(panel) for panel in row.panels]} for row in scene.rows]
+    if scene.details:
+        items, values = scene.details
+        extras["details"] = {"labels": list(values), "data": encoder.store(items, *values.values())}
     numbers = np.concatenate([*encoder.arrays, []]).clip(-1e7, 1e7).astype("<f4")
     return {"scene": json.dumps({"rows": rows, **extras}, separators=(",", ":")), "numbers": numbers.tobytes()}
 
@@ -25,7 +28,7 @@ class _Encoder:
         self.arrays: list[Any] = []
         self._length = 0
 
-    def _store(self, *arrays: ArrayLike) -> list[int]:
+    def store(self, *arrays: ArrayLike) -> list[int]:
         """Where the arrays start in the block, how long each is, and how many there are."""
         block = np.empty((len(arrays), max(np.size(each) if np.ndim(each) else 0 for each in arrays)))
         for row, each in zip(block, arrays, strict=True):
@@ -48,7 +51,7 @@ class _Encoder:
                 "wrap": panel.wrap,
             }
         if isinstance(panel, Strip):
-            return shared | {"cells": _cells(panel.cells)}
+            return shared | {"cells": _cells(panel.cells), "wrap": panel.wrap}
         return shared | {"text": panel.text, "tone": panel.tone}
 
     def _chart(self, chart: Chart) -> dict[str, Any]:
@@ -67,13 +70,13 @@ class _Encoder:
     def _mark(self, mark: Mark, x: Axis, y: Axis) -> dict[str, Any] | None:
         if isinstance(mark, Points):
             items = -1 if mark.items is None else mark.items
-            data = self._store(x.to_unit(mark.x), y.to_unit(mark.y), items, mark.group, mark.status)
+            data = self.store(x.to_unit(mark.x), y.to_unit(mark.y), items, mark.group, mark.status)
             return {"kind": "points", "data": data, "size": mark.size}
         if isinstance(mark, Line):
-            data = self._store(x.to_unit(mark.x), y.to_unit(mark.y))
+            data = self.store(x.to_unit(mark.x), y.to_unit(mark.y))
             return {"kind": "line", "data": data, "tone": mark.tone, "dashed": mark.dashed, "width": mark.width}
         if isinstance(mark, Bars):
-            data = self._store(x.to_unit(mark.left), y.to_unit(mark.bottom), x.to_unit(mark.right), y.to_unit(mark.top))
+            data = self.store(x.to_unit(mark.left), y.to_unit(mark.bottom), x.to_unit(mark.right), y.to_unit(mark.top))
             return {"kind": "bars", "data": data, "tone": mark.tone}
         return None
 

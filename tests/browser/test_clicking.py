@@ -3,7 +3,7 @@ import re
 import sys
 
 import nbformat
-from lab import SETUP, free_port, last_row, press, serving
+from lab import SETUP, free_port, jupyterlab, last_row, press, serving
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
@@ -35,6 +35,8 @@ def test_dropping_subjects_31_and_32(lab):
         notebook.run_all()
         view = notebook.view()
         interaction = last_row(view, "with-and-without")
+        notebook.page.mouse.move(*notebook.point(view, "data", 32))
+        expect(view.locator(".lk-tip:visible")).to_have_text(re.compile(r"32\sStudentized residual 5.12.*D 1.17", re.S))
         notebook.click_point(view, "data", 31)
         expect(interaction).to_contain_text("0.002")
         notebook.click_point(view, "leverage", 32)
@@ -124,3 +126,11 @@ def test_running_a_cell_again_closes_its_old_view_but_not_one_still_in_use(lab):
         notebook.click_point(notebook.view(0), "data", 32)
         expect(last_row(notebook.view(0), "with-and-without")).to_contain_text("0.025")
         assert not notebook.errors
+
+
+def test_notebook_7_shows_the_views(browser, tmp_path):
+    with jupyterlab(tmp_path, browser, "notebook") as server, server.notebook(SETUP, INFLUENCE) as notebook:
+        notebook.run_all()
+        notebook.click_point(notebook.view(), "data", 32)
+        expect(last_row(notebook.view(), "with-and-without")).to_contain_text("0.025")
+        expect(notebook.page.locator(".jp-OutputArea img")).to_be_hidden()

@@ -12,16 +12,16 @@ class Board {
 
   show(scene, numbers) {
     const hadFocus = this.element.contains(document.activeElement);
+    const unpack = ([start, length, arrays]) =>
+      Array.from({ length: arrays }, (_, i) => numbers.subarray(start + i * length, start + (i + 1) * length));
+    this.details = scene.details && { labels: scene.details.labels, data: unpack(scene.details.data) };
     const unused = new Map(this.panels);
     each(this.rows, scene.rows, "div", (row, { height, panels }) => {
       put(row, { class: "lk-row", style: `flex:${height} 1 0` });
       const elements = panels.map((spec) => {
         const id = `${spec.kind} ${spec.key}`;
         unused.delete(id);
-        for (const mark of spec.marks ?? []) {
-          const [start, length, arrays] = mark.data;
-          mark.data = Array.from({ length: arrays }, (_, i) => numbers.subarray(start + i * length, start + (i + 1) * length));
-        }
+        for (const mark of spec.marks ?? []) mark.data = unpack(mark.data);
         if (!this.panels.has(id)) this.panels.set(id, this.create(spec));
         const { element, title, panel } = this.panels.get(id);
         put(element, { style: `flex:${spec.width} 1 0` });
@@ -59,6 +59,13 @@ class Board {
     }
   }
 
+  /** The lines that follow an item's name in its tip. */
+  describe(item) {
+    const at = this.details?.data[0].indexOf(item) ?? -1;
+    const show = (value) => (Number.isNaN(value) ? "undefined" : value.toFixed(Math.abs(value) < 1 ? 3 : 2).replace("-", "−"));
+    return at < 0 ? "" : this.details.labels.map((label, i) => `\n${label} ${show(this.details.data[i + 1][at])}`).join("");
+  }
+
   /** Marks one item in every chart. */
   point(pointed) {
     if (pointed?.item === this.pointed?.item && pointed?.chart === this.pointed?.chart) return;
@@ -73,6 +80,6 @@ class Board {
     // JupyterLab keeps a closed widget's model, and through it our element. So let go of all that is inside.
     this.panels.clear();
     this.rows.replaceChildren();
-    [this.names, this.pointed] = [[], null];
+    [this.names, this.pointed, this.details] = [[], null, null];
   }
 }

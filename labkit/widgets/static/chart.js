@@ -161,8 +161,8 @@ class Chart {
     if (!found || chart !== this) return void put(this.tip, { style: null });
     const side = found.x > this.size.width / 2 ? "calc(-100% - 0.8em)" : "0.8em";
     put(this.tip, {
-      text: this.board.names[item] + (found.status === DROPPED ? " (dropped)" : ""),
-      style: `display:block;transform:translate(${round(found.x)}px,${round(found.y)}px) translate(${side},-130%)`,
+      text: this.board.names[item] + (found.status === DROPPED ? " (dropped)" : this.board.describe(item)),
+      style: `display:block;transform:translate(${round(found.x)}px,${round(found.y)}px) translate(${side},${found.y > this.size.height / 2 ? "-100%" : 0})`,
     });
   }
 

@@ -74,6 +74,7 @@ class Strip {
   }
 
   update(spec) {
+    put(this.chips, { class: spec.wrap ? "lk-chips lk-several-lines" : "lk-chips" });
     each(this.chips, spec.cells, (cell) => (cell.action ? "button" : "span"), (chip, cell) => {
       if (cell.action) drawButton(chip, cell, this.board);
       else put(chip, { text: cell.text, class: toneClass(cell.tone) });
