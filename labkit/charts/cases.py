@@ -15,6 +15,7 @@ from labkit.regression.expression import Variable
 from labkit.regression.formula import Formula
 
 MOST_DRAWN = 2_500  # beyond this, only flagged cases and a sample of the rest
+MOST_RECENT = 200  # dropped cases that are drawn whether or not they are in that sample
 CLICK_HINT = "Click a point to drop it, and click it again to restore it."
 
 
@@ -59,7 +60,7 @@ class Cases:
         drawn = np.full(n, n <= most) | self.flagged
         self.sampling = ""
         if n > most:
-            drawn[_sample(n, most)] = drawn[self.dropped[:most]] = True
+            drawn[_sample(n, most)] = drawn[[each.row for each in analysis.state.exclusions[-MOST_RECENT:]]] = True
             always = "" if flagged is None else f"all {count(int(self.flagged.sum()), 'flagged case')} and "
             self.sampling = f" Drawn: {always}a random {most:,} of the {n:,} cases. The statistics use them all."
         self.drawn = np.flatnonzero(drawn)

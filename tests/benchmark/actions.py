@@ -16,6 +16,8 @@ SIZES = {
     "20,000 rows": "formula, data, term = tables.MIXED, tables.mixed(20_000), 'age'",
 }
 
+TAB_PANELS = {"Terms": "intervals", "Selection": "why", "Subsets": "models", "Data": "pair-0-1", "Influence": "data"}
+
 
 def plot(view):
     return view.locator(".lk-plot[tabindex]:visible").first
@@ -54,9 +56,9 @@ def last_switch(notebook, view, turn):
 
 
 def use_model(notebook, view, turn):
-    return click_to_paint(
-        notebook.page, view, centre(view.locator("[data-panel='subsets'] tbody button").nth(1 + turn % 2))
-    )
+    view.locator("[data-panel='subsets'] tbody button").nth(1 + turn % 2).focus()
+    notebook.settle()
+    return to_paint(notebook.page, view, lambda: notebook.page.keyboard.press("Enter"))
 
 
 def slide(notebook, view, turn):
@@ -77,9 +79,9 @@ def drag(notebook, view, turn):
 
 def tab_after_a_change(notebook, view, turn):
     notebook.page.mouse.click(*button(view, "Redo" if turn % 2 else "Undo"))
-    return click_to_paint(
-        notebook.page, view, button(view, ("Terms", "Selection", "Subsets", "Data", "Influence")[turn])
-    )
+    tab, panel = list(TAB_PANELS.items())[turn]
+    shown = f"root.querySelector('.labkit:not(.labkit-hidden) [data-panel={panel}]')"
+    return click_to_paint(notebook.page, view, button(view, tab), shown)
 
 
 def then(text, action):

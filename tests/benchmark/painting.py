@@ -25,11 +25,11 @@ WATCH = """([root, ready]) => {
         channel.port2.postMessage(0);
       });
     });
-    watcher.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: ["class"] });
+    watcher.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: ["class", "style"] });
     setTimeout(() => resolve(null), 30000);
   });
 }"""
-NEW_NUMBERS = "changed('.lk-status, .lk-title, .lk-text, .lk-scroller')"
+NEW_NUMBERS = "changed('.lk-status, .lk-title, .lk-text, .lk-scroller, .lk-row:not(:hover)')"
 NEW_PICTURE = "changed('.widget-output') && root.querySelector('img') && root.querySelector('table')"
 
 
