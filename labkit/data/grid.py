@@ -19,7 +19,7 @@ from labkit.files import read_start
 MOST_BYTES = 50_000_000  # of a text file, and of a workbook once unpacked
 MOST_CELLS = 5_000_000
 MOST_COLUMNS = 2_000
-_CELL_LIMIT = f"{MOST_CELLS:,} cells"
+_CELL_LIMIT, _COLUMN_LIMIT = f"{MOST_CELLS:,} cells", f"{MOST_COLUMNS:,} columns"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 DELIMITERS = (",", ";", "\t", "|", " ")
 Rows = dict[int, list[str]]  # by row number, from 1, as a spreadsheet shows it
@@ -55,7 +55,7 @@ def read_grid(
     for number, cells in lines:
         _refuse_if((total := total + len(cells)) > MOST_CELLS, _CELL_LIMIT)
         if "".join(stripped := list(map(str.strip, cells))).strip("-=_"):
-            _refuse_if(len(stripped) > MOST_COLUMNS, f"{MOST_COLUMNS:,} columns")
+            _refuse_if(len(stripped) > MOST_COLUMNS, _COLUMN_LIMIT)
             rows[number] = stripped
     if not rows:
         raise DataError("The file is empty.")

@@ -192,7 +192,7 @@ def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> D
     weight_column = find_column(weights, names) if isinstance(weights, str) else None
     model = parse(formula, names, weight_column)
     sources: Mapping[str, Values] = read_columns(data, model.sources, names)
-    cases, left_out = data.index.copy(), {}
+    cases, left_out = data.index.view(), {}
     precision = None if weights is None else read_weights(data, weights, weight_column, names)
     usable = _complete([*sources.values(), *([] if precision is None else [precision])], len(cases))
     if not usable.all():

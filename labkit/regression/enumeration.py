@@ -44,7 +44,8 @@ class _Models:
         slopes = overlap[:, 1:] * scale[:, None, None]
         residuals = np.einsum("bc,bn->bcn", slopes[:, :, 0], column[:, 0])
         np.subtract(self.residuals[:, 1:], residuals, out=residuals)
-        slack = np.einsum("bn,bn,b->bn", column[:, 0], column[:, 0], scale)
+        slack = np.square(column[:, 0])
+        slack *= scale[:, None]
         np.subtract(self.slack, slack, out=slack)
         return _Models(self.terms, self.p + real, slack, residuals, self.recipes[:, 1:] - slopes * recipe)
 
@@ -74,13 +75,14 @@ def fit_all(
     for _ in range(is_forced.sum()):
         start = start.take_next_column(noise)
     free, found, waiting = np.flatnonzero(~forced), [start.results(noise)], [(start, 0)]
+    widths = np.bincount(space.owner + 1)[1:].tolist()
     with progress("Fitting every model") as advance:
         while waiting:
             models, decided = waiting.pop()
             if decided == len(free):
                 continue
             term = free[decided]
-            width, allowed = int(np.sum(space.owner == term)), np.all(models.terms[:, formula.contains[term]], axis=1)
+            width, allowed = widths[term], np.all(models.terms[:, formula.contains[term]], axis=1)
             smaller, larger = models.skip(width), models if allowed.all() else models[allowed]
             for _ in range(width):
                 larger = larger.take_next_column(noise)

@@ -72,8 +72,12 @@ class Formula:
     def spell(self, models: Bools) -> list[str]:
         """Each row's terms as the right of a formula: "x1 + x2", or "1" where there are none."""
         spelled = np.full(len(models), "", object)
-        for term, holds in zip(self.terms, models.T, strict=True):
-            spelled[holds] += f" + {term.code}"
+        # Eight terms at a time: there are only 256 ways to spell those, however many models there are.
+        for byte, codes in enumerate(np.packbits(models, axis=1, bitorder="little").T):
+            spellings = [""]
+            for term in self.terms[8 * byte : 8 * byte + 8]:
+                spellings += [f"{each} + {term.code}" for each in spellings]
+            spelled += np.array(spellings, object)[codes]
         return [each[3:] or "1" for each in spelled]
 
     def with_terms(self, positions: Iterable[int]) -> "Formula":

@@ -73,12 +73,7 @@ def leaks():
                     "!!document.querySelector('.lk-panel')"
                 )  # a locator would keep it alive
 
-        def nothing(_):
-            """JupyterLab keeps a few nodes and listeners for each count that is taken."""
-
         for name, work, times in (
-            ("A first count", nothing, 0),
-            ("Only another count", nothing, 0),
             ("300 clicks", clicks, 300),
             ("1,000 more", clicks, 1000),
             ("10 runs of the cell", runs, 10),
