@@ -19,7 +19,7 @@ from labkit.regression.search import Block, Rule, search
 from labkit.regression.solution import triangle
 from labkit.regression.tableau import Batch, Space
 
-BATCH_NUMBERS = 300_000
+BATCH_NUMBERS = 240_000
 
 
 class _Records:

@@ -51,7 +51,7 @@ class Design:
                 )
         if not self.n:
             raise DataError("That would leave no cases to fit.")
-        if self.y.min() == self.y.max() and (self.formula.intercept or not self.y[0]):
+        if (self.y == self.y[0]).all() and (self.formula.intercept or not self.y[0]):
             raise DataError(
                 f"{self.formula.response.name} is {self.y[0]:g} in every case: there is nothing to explain."
             )

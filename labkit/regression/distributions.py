@@ -1,5 +1,7 @@
 """Tail areas and quantiles. They come from scipy.special, which imports in a fraction of scipy.stats's time."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
@@ -16,7 +18,12 @@ def t_multiplier(level: float, df: float) -> float:
     """How many standard errors a confidence interval reaches on each side."""
     if not isinstance(level, float) or not 0 < level < 1:
         raise LabkitError(f"level must lie between 0 and 1, such as 0.95; got {level!r}.")
-    return float(special.stdtrit(float(df), (1 + level) / 2))
+    return _t_quantile((1 + level) / 2, float(df))
+
+
+@lru_cache(maxsize=256)
+def _t_quantile(probability: float, df: float) -> float:
+    return float(special.stdtrit(df, probability))
 
 
 def f_p_value(f: ArrayLike, df: ArrayLike, df_resid: ArrayLike) -> Floats:

@@ -15,7 +15,7 @@ from labkit.regression.formula import Formula
 from labkit.regression.influence import LEVERAGE_ONE
 from labkit.regression.tableau import Space
 
-BATCH_NUMBERS = 150_000  # a batch this large stays in the processor's cache
+BATCH_NUMBERS = 130_000  # a batch this large stays in the processor's cache
 
 
 @dataclass
@@ -82,11 +82,15 @@ def fit_all(
             if decided == len(free):
                 continue
             term = free[decided]
-            width, allowed = widths[term], np.all(models.terms[:, formula.contains[term]], axis=1)
-            smaller, larger = models.skip(width), models if allowed.all() else models[allowed]
+            width, needed = widths[term], formula.contains[term]
+            smaller, larger = (
+                models.skip(width),
+                models[np.all(models.terms[:, needed], axis=1)] if needed.any() else models,
+            )
             for _ in range(width):
                 larger = larger.take_next_column(noise)
-            larger.terms = larger.terms | (np.arange(space.terms) == term)
+            larger.terms = larger.terms.copy()
+            larger.terms[:, term] = True
             found.append(larger.results(noise))
             advance(len(larger.p) / total)
             if decided + 1 < len(free) and smaller.residuals.size + larger.residuals.size <= BATCH_NUMBERS:
