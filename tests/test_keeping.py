@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import timedelta, timezone
 from pathlib import Path
 
 import numpy as np
@@ -69,7 +70,7 @@ def test_a_file_of_format_1_opens():
         pd.Index(np.arange(45) / 2),
         pd.date_range("2020-03-01", periods=45),
         pd.date_range("2020-03-01", periods=45, tz="Europe/Oslo"),
-        pd.date_range("2020-03-01", periods=45, tz="dateutil/Europe/London"),
+        pd.date_range("2020-03-01", periods=45, tz=timezone(timedelta(hours=1), "a name of my own")),
         pd.MultiIndex.from_product([list("abc"), range(15)]),
     ],
 )

@@ -39,7 +39,7 @@ def write_results(assignment: Assignment, results: list[Result], out: Path, forc
     write_atomically(out / "marks.csv", marks, "utf-8-sig")  # without the mark, Excel garbles accents
     if written:
         write_atomically(
-            out / "written.html", render("written.html", title=f"{assignment.title}: written answers", written=written)
+            out / "written.html", render("written.html", title=f"{assignment.title} (written answers)", written=written)
         )
     most, blank = assignment.most_points, [None] * len(assignment.questions)
     rows = [
@@ -63,7 +63,7 @@ def write_results(assignment: Assignment, results: list[Result], out: Path, forc
         )
     page = render(
         "class.html",
-        title=f"{assignment.title}: the class",
+        title=f"{assignment.title} (the class)",
         results=sorted(results, key=lambda result: not set(result.flags) - {"to mark"}),
         scores=[result.score for result in results if result.marks],
         questions=_question_summaries(assignment, results),

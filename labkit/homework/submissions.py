@@ -172,4 +172,6 @@ def read_roster(path: Path) -> dict[str, str]:
 
 
 def _ids(cells: Iterator[str]) -> dict[str, str]:
-    return {normal_id(cell): cell for cell in cells if cell}
+    if not (ids := {normal_id(cell): cell for cell in cells if cell}):
+        raise LabkitError("The roster has a heading, but no IDs under it.")
+    return ids
