@@ -9,7 +9,7 @@ from labkit.analysis.analysis import Analysis
 from labkit.charts.scene import GROUPS, Key, Labels, Points, Status
 from labkit.formats import count, listing
 from labkit.regression.arrays import Bools, Floats, Ints
-from labkit.regression.columns import Factor
+from labkit.regression.columns import TRUTH_LEVELS, Factor
 from labkit.regression.design import Design
 from labkit.regression.expression import Variable
 from labkit.regression.formula import Formula
@@ -34,7 +34,10 @@ def groups_of(design: Design, formula: Formula) -> Groups:
             joint = groups.codes * len(factor.levels) + factor.codes
             if len(present := np.flatnonzero(np.bincount(joint))) <= GROUPS:
                 pairs = (divmod(each, len(factor.levels)) for each in present.tolist())
-                levels = [f"{variable.name} {level}" if len(level) < 3 else level for level in factor.levels]
+                levels = [
+                    f"{variable.name} {level}" if len(level) < 3 or level in TRUTH_LEVELS else level
+                    for level in factor.levels
+                ]
                 names = [", ".join(filter(None, (groups.names[old], levels[new]))) for old, new in pairs]
                 groups = Groups(np.searchsorted(present, joint), names, [*groups.factors, variable])
     return groups

@@ -38,7 +38,7 @@ const DRAW = {
         if (x[i] + y[i] < 1e6) lookOf(i).shared += `M${Math.round(x[i] * width)} ${Math.round((1 - y[i]) * height)}${lookOf(i).path}`;
       }
       each(layer, looks.filter(Boolean), "svg:path", (path, look) => {
-        put(path, { d: look.shared, class: look.class, "data-case": null, role: null, tabindex: null, "aria-label": null });
+        put(path, { d: look.shared, class: `${look.class} lk-crowd`, "data-case": null, role: null, tabindex: null, "aria-label": null });
         path.labkitAt = null;
       });
       return;
