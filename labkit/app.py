@@ -1,6 +1,5 @@
 """`labkit app`: the linked views as a web page without code cells."""
 
-import json
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +8,7 @@ from labkit.course import UPLOAD_SETTINGS
 from labkit.data.datasets import DATASETS
 from labkit.data.grid import read_bytes
 from labkit.errors import LabkitError, suggestion
+from labkit.ipynb import code_cell, notebook_text
 from labkit.widgets.chooser import Chooser
 
 # Voila's page would otherwise fetch icons from the internet.
@@ -26,24 +26,9 @@ def serve(data: str, port: int, open_browser: bool) -> int:
         ["import os", f"os.chdir({str(Path.cwd())!r})", "from labkit.app import chooser", f"chooser({data!r})"]
     )
     chooser(data).close()  # so that a file that cannot be read is reported here, not in the browser
-    cell: dict[str, object] = {
-        "cell_type": "code",
-        "id": "app",
-        "execution_count": None,
-        "metadata": {},
-        "outputs": [],
-        "source": source,
-    }
-    kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
-    notebook = {
-        "cells": [cell],
-        "metadata": {"kernelspec": kernel, "title": "labkit"},
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
     # The notebook has a folder to itself, because Voila serves the files that lie beside it.
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "labkit.ipynb")).write_text(json.dumps(notebook))
+        (path := Path(folder, "labkit.ipynb")).write_text(notebook_text([code_cell(source)], title="labkit"), "utf-8")
         options = [
             "--Voila.ip=127.0.0.1",
             f"--port={port}",

@@ -103,6 +103,11 @@ class Analysis:
         state = self.state
         return self.results.path(state.dropped_rows, state.rule, state.overrules)
 
+    def path_by(self, method: str) -> Path:
+        """The selection that another method would make under the present settings, with nothing overruled."""
+        state = self.state
+        return self.results.path(state.dropped_rows, replace(state.rule, method=method), ())
+
     @property
     def step(self) -> int:
         last = self.path.last
@@ -143,7 +148,7 @@ class Analysis:
                 ranges.append((name, None if low is None else float(low), None if high is None else float(high)))
             exclusions = {each.row: each for each in self.state.exclusions if each.restricts != name}
             # A case that the old range put out may lie outside another column's range too.
-            released = np.isin(np.arange(self.design.n), [each.row for each in self.state.exclusions])
+            was_out = np.isin(np.arange(self.design.n), [each.row for each in self.state.exclusions])
             for source, least, most in ranges:
                 values = np.asarray(self.design.sources[source])
                 outside = (values < (-np.inf if least is None else least)) | (
@@ -152,7 +157,7 @@ class Analysis:
                 bounds = (
                     ("" if least is None else f"{least:.10g} ≤ ") + source + ("" if most is None else f" ≤ {most:.10g}")
                 )
-                for row in np.flatnonzero(outside & (released | (source == name))).tolist():
+                for row in np.flatnonzero(outside & (was_out | (source == name))).tolist():
                     exclusions.setdefault(row, Exclusion(row, f"Range restricted to {bounds}", source))
             self._change(exclusions=tuple(exclusions.values()), ranges=tuple(ranges))
 

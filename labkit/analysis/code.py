@@ -68,6 +68,11 @@ def write_code(language: str, inputs: Inputs, everyone: Design, state: State, fi
     return "\n".join([*imports, *[""] * bool(imports), body, ""])
 
 
+def verbatim(value: object) -> str:
+    """A value as a literal in one of `then`'s lines, where a name's own braces must not be filled in."""
+    return repr(value).replace("{", "{{").replace("}", "}}")
+
+
 class _Writer:
     def __init__(self, dialect: Python, inputs: Inputs, everyone: Design, fit: Fit) -> None:
         self.dialect, self.inputs, self.everyone, self.fit = dialect, inputs, everyone, fit

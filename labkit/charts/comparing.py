@@ -1,7 +1,6 @@
 """The stepper's pages that set paths side by side."""
 
 import math
-from dataclasses import replace
 
 from labkit import formats
 from labkit.analysis.analysis import Analysis
@@ -35,7 +34,7 @@ def methods_scene(analysis: Analysis) -> Scene:
     ends: dict[tuple[str, ...], list[str]] = {}
     for method in METHODS:
         try:
-            path = analysis.results.path(state.dropped_rows, replace(state.rule, method=method), ())
+            path = analysis.path_by(method)
         except LabkitError as error:
             panels.append(Note(f"no-{method}", str(error), "muted", METHOD_NAMES[method]))
             endings.append(Note(f"end-{method}"))

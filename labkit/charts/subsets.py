@@ -1,7 +1,5 @@
 """The pages of the subset explorer."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from labkit import formats
@@ -101,10 +99,10 @@ def criteria_scene(analysis: Analysis, field: Field, name: str, sort_by: str, zo
 
 
 def _paths(analysis: Analysis) -> dict[str, Path]:
-    state, paths = analysis.state, {}
+    paths = {}
     for method in METHODS:
         try:
-            paths[method] = analysis.results.path(state.dropped_rows, replace(state.rule, method=method), ())
+            paths[method] = analysis.path_by(method)
         except LabkitError:
             continue  # as when backward elimination has too few cases to start from
     return paths

@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Any
 
 from labkit.errors import LabkitError
 from labkit.files import write_atomically
@@ -11,6 +10,7 @@ from labkit.homework.assignment import Assignment, Task
 from labkit.homework.handout import Handout
 from labkit.homework.kinds import KINDS
 from labkit.homework.vetting import make_handout
+from labkit.ipynb import Cell, code_cell, markdown_cell, notebook_text
 
 _INSTRUCTIONS = """\
 1. Type your ID between the quotes in the first cell. It picks your own data, so a friend's answers are unlikely to fit.
@@ -51,21 +51,18 @@ def notebook(assignment: Assignment, handout: Handout, worked: bool = False) -> 
         f'hw = lk.Homework(student, "{handout.pack()}")\ndata = hw.data'
     )
     cells = [
-        _code(f'student = "{"solutions" if worked else "..."}"  # your student ID'),
-        _markdown(f"# {heading}\n\n{assignment.introduction.strip()}\n\n{_INSTRUCTIONS}"),
-        _code(setup, deletable=False, editable=False, jupyter={"source_hidden": True}),
-        _code("data.head()"),
+        code_cell(f'student = "{"solutions" if worked else "..."}"  # your student ID'),
+        markdown_cell(f"# {heading}\n\n{assignment.introduction.strip()}\n\n{_INSTRUCTIONS}"),
+        code_cell(setup, deletable=False, editable=False, jupyter={"source_hidden": True}),
+        code_cell("data.head()"),
     ]
     for number, task in enumerate(assignment.tasks, 1):
         cells += _question_cells(number, task, worked)
-    cells += [_markdown("## Before you finish"), _code("hw.check()")]
-    kernel = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
-    numbered = [cell | {"id": f"cell-{place}"} for place, cell in enumerate(cells)]
-    whole = {"cells": numbered, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
-    return json.dumps(whole, indent=1, ensure_ascii=False) + "\n"
+    cells += [markdown_cell("## Before you finish"), code_cell("hw.check()")]
+    return notebook_text(cells)
 
 
-def _question_cells(number: int, task: Task, worked: bool) -> list[dict[str, Any]]:
+def _question_cells(number: int, task: Task, worked: bool) -> list[Cell]:
     question, kind = task.question, KINDS[task.question.kind]
     choices = "".join(
         f"- **{letter}.** {choice}\n" for letter, choice in zip(ascii_lowercase, question.choices, strict=False)
@@ -74,25 +71,17 @@ def _question_cells(number: int, task: Task, worked: bool) -> list[dict[str, Any
     how = f"Give {question.how}."
     if task.view and kind.by_clicking and "ScatterMatrix" not in task.view:
         how += f" Or {kind.by_clicking}, and write `view{number}` in place of the `...`."
-    cells = [_markdown(f"## Question {number} ({points})\n\n{question.prompt}\n\n{choices}\n{how}")]
+    cells = [markdown_cell(f"## Question {number} ({points})\n\n{question.prompt}\n\n{choices}\n{how}")]
     if task.view:
-        cells.append(_code(f"view{number} = {task.view}\nview{number}"))
+        cells.append(code_cell(f"view{number} = {task.view}\nview{number}"))
     elif question.tolerance and not worked:
-        cells.append(_code("# Your working"))
+        cells.append(code_cell("# Your working"))
     working, value = "", kind.blank
     if worked and task.solution:
         working, value = task.solution.working, task.solution.result
-        cells += [_markdown("Usual mistakes:\n\n" + "\n".join(f"- {hint}" for _, hint in task.mistakes))] * bool(
+        cells += [markdown_cell("Usual mistakes:\n\n" + "\n".join(f"- {hint}" for _, hint in task.mistakes))] * bool(
             task.mistakes
         )
     elif worked:
         value = json.dumps(task.rubric, ensure_ascii=False)
-    return [*cells, _code(f'{working}\nhw.answer("{question.name}", {value})'.strip())]
-
-
-def _markdown(text: str) -> dict[str, Any]:
-    return {"cell_type": "markdown", "metadata": {}, "source": text}
-
-
-def _code(text: str, **metadata: object) -> dict[str, Any]:
-    return {"cell_type": "code", "execution_count": None, "metadata": metadata, "outputs": [], "source": text}
+    return [*cells, code_cell(f'{working}\nhw.answer("{question.name}", {value})'.strip())]

@@ -113,7 +113,7 @@ class _Tree:
 
     def root(self) -> _Nodes:
         forced = self.design.formula.with_contained(self.keep)
-        is_forced = np.append(forced, True)[self.space.owner]
+        is_forced = self.space.columns_in(forced)
         p, order = int(is_forced.sum()), np.argsort(~is_forced, kind="stable")
         small = triangle(self.space.columns.triangle[:, [*order, -1]])
         columns, y, ss_all = small[p:-1, p:-1], small[p:-1, -1], small[-1:, -1] ** 2

@@ -66,7 +66,7 @@ def fit_all(
 ) -> tuple[Bools, Ints, Floats, Floats, Floats]:
     """Each model's terms, p, SSRes, PRESS and slopes."""
     forced, noise = formula.with_contained(keep), space.columns.noise
-    is_forced = np.append(forced, True)[space.owner]
+    is_forced = space.columns_in(forced)
     order = [*np.argsort(~is_forced, kind="stable"), len(space.owner)]
     vectors = space.columns.rows.T[order][None]
     start = _Models(
@@ -98,5 +98,5 @@ def fit_all(
             else:
                 waiting += [(each, decided + 1) for each in (smaller, larger) if len(each.p)]
     terms, p, ss_resid, press, slopes = map(np.concatenate, zip(*found, strict=True))
-    holds = np.column_stack([terms, np.ones(len(p), bool)])[:, space.owner]
+    holds = space.columns_in(terms)
     return terms, p, ss_resid, press, np.where(holds & (holds.sum(axis=1) == p)[:, None], slopes, np.nan)

@@ -124,7 +124,7 @@ def best_models(design: Design, keep: tuple[int, ...], n_best: int) -> Subsets:
     models = branching.find_best(design, space, keep, n_best)
     p, (ss_resid, press) = np.empty(len(models), np.intp), np.empty((2, len(models)))
     slopes = np.full((len(models), len(space.owner)), np.nan)
-    for row, model in enumerate(np.column_stack([models, np.ones(len(models), bool)])[:, space.owner]):
+    for row, model in enumerate(space.columns_in(models)):
         solution = solve(space.columns, np.flatnonzero(model).tolist())
         p[row], ss_resid[row], slopes[row, solution.kept] = len(solution.kept), solution.ss_resid, solution.slopes
         press[row] = Influence(space.columns, solution).press

@@ -42,6 +42,10 @@ class Space:
         factored = design.factored if columns == design.columns else design.factor(columns)
         return cls(factored, owner, len(formula.terms), tuple(column.name for column in columns))
 
+    def columns_in(self, models: Bools) -> Bools:
+        """From marks on the terms to marks on their columns, along the last axis. The intercept is always in."""
+        return np.concatenate([models, np.ones((*models.shape[:-1], 1), bool)], axis=-1)[..., self.owner]
+
     @cached_property
     def by_width(self) -> list[tuple[Ints, Ints]]:
         """Terms with equally many columns, each group with its (term, column) table of positions."""
@@ -114,7 +118,7 @@ class Tableau:
     def move_to(self, model: Bools) -> None:
         """Make each sample's model hold these terms. A column that adds nothing new stays outside."""
         self.model = model
-        wanted = np.concatenate([model, np.ones((len(model), 1), bool)], axis=1)[:, self.space.owner]
+        wanted = self.space.columns_in(model)
         each, inside = np.arange(len(model)), self.inside[:, :-1]
         leaving = inside & ~wanted
         pending = 2 * leaving + (wanted & ~inside)  # those that leave go first
@@ -122,7 +126,7 @@ class Tableau:
             column = pending.argmax(axis=1)
             self._pivot(each, column, pending[each, column] > 0)
             pending[each, column] = 0
-        self._has_aliased = (wanted & ~inside).any(axis=1)
+        self._has_aliased = np.any(wanted & ~inside, axis=1)
 
     def _pivot(self, each: Ints, column: Ints, moving: Bools) -> None:
         vectors, inside, noise = self.vectors, self.inside, self.space.columns.noise

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from labkit.analysis.analysis import Analysis
+from labkit.analysis.code import verbatim
 from labkit.charts.partial import STAGES, partial_scene, plottable_terms
 from labkit.charts.scene import Scene
 from labkit.errors import ModelError, require_choice
@@ -47,7 +48,7 @@ class PartialResidualExplorer(AnalysisView):
         self._back.disabled, self._next.disabled = self.pages.index == 0, self.pages.index == len(STAGES) - 1
 
     def further_code(self) -> dict[str, str]:
-        term = repr(self._term.value).replace("{", "{{").replace("}", "}}")
+        term = verbatim(self._term.value)
         return (
             {"labkit": f"fit.partial_residuals({term})", "r": 'residuals(fit, type = "partial")  # R centres them'}
             if self._term.value

@@ -3,6 +3,7 @@
 import ipywidgets
 
 from labkit.analysis.analysis import Analysis
+from labkit.analysis.code import verbatim
 from labkit.regression.criteria import CRITERIA
 from labkit.regression.search import METHODS, SELECTION_CRITERIA
 from labkit.widgets.analysis_view import AnalysisView
@@ -44,4 +45,4 @@ class RuleControls:
 
 def keep_as_code(analysis: Analysis) -> str:
     forced = [analysis.design.formula.names[term] for term in analysis.state.rule.keep]
-    return f", keep={forced!r}".replace("{", "{{").replace("}", "}}") * bool(forced)
+    return f", keep={verbatim(forced)}" * bool(forced)

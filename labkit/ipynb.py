@@ -1,0 +1,22 @@
+"""Writing a notebook file. Its cell ids are fixed, so that the same content always gives the same bytes."""
+
+import json
+from typing import Any
+
+Cell = dict[str, Any]
+
+
+def markdown_cell(text: str) -> Cell:
+    return {"cell_type": "markdown", "metadata": {}, "source": text}
+
+
+def code_cell(text: str, **metadata: object) -> Cell:
+    return {"cell_type": "code", "execution_count": None, "metadata": metadata, "outputs": [], "source": text}
+
+
+def notebook_text(cells: list[Cell], **metadata: object) -> str:
+    """The ids are cell-0, cell-1 and so on, by which the grader tells a handout's cells from a student's."""
+    kernel = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+    numbered = [cell | {"id": f"cell-{place}"} for place, cell in enumerate(cells)]
+    whole = {"cells": numbered, "metadata": {"kernelspec": kernel, **metadata}, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(whole, indent=1, ensure_ascii=False) + "\n"
