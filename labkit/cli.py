@@ -3,12 +3,12 @@
 import argparse
 import io
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 from labkit.errors import LabkitError
+from labkit.formats import listing
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -35,10 +35,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     assign.add_argument("--solutions", action="store_true", help="also write a worked notebook")
     assign.add_argument("--practice", action="store_true", help="the handout says right or wrong, and gives hints")
     assign.add_argument("--source", action="store_true", help="only copy the assignment's file, for you to edit")
+    assign.add_argument("--gradescope", action="store_true", help="also write an autograder zip for Gradescope")
     assign.add_argument("--force", action="store_true", help="replace files that differ")
     assign.set_defaults(run=_assign)
-    grade.add_argument("submissions", type=Path, metavar="SUBMISSIONS", help="a folder, or a course site's zip")
-    grade.add_argument("--roster", type=Path, metavar="FILE", help="the IDs to expect, as CSV, xlsx or one to a line")
+    grade.add_argument(
+        "submissions", type=Path, nargs="+", metavar="SUBMISSIONS", help="folders, notebooks, or a course site's zip"
+    )
+    grade.add_argument("--roster", type=Path, metavar="FILE", help="your course site's export, or one ID to a line")
+    grade.add_argument(
+        "--join",
+        action="append",
+        default=[],
+        metavar="ID=ID",
+        help="give a mistyped ID's work, or a file, to a student",
+    )
+    grade.add_argument(
+        "--use", action="append", default=[], metavar="FILE", help="of one student's files, the one that counts"
+    )
     grade.add_argument("--force", action="store_true", help="replace a gradebook even if that loses marks")
     grade.set_defaults(run=_grade)
 
@@ -71,12 +84,20 @@ def _start(options: argparse.Namespace) -> int:
 def _assign(options: argparse.Namespace) -> int:
     from labkit.homework.assignment import Assignment
     from labkit.homework.notebooks import assign, copy_source
+    from labkit.homework.vetting import alike_for_everyone, make_handout
 
+    if options.gradescope and (options.practice or options.source):
+        raise LabkitError("--gradescope goes with a handout for marks, not with --practice or --source.")
     assignment = Assignment(options.assignment)
     if options.source:
         files = copy_source(assignment, options.out, options.force)
     else:
-        files = assign(assignment, options.out, options.solutions, options.practice, options.force)
+        handout = make_handout(assignment, options.practice)
+        files = assign(assignment, handout, options.out, options.solutions, options.gradescope, options.force)
+        if alike := alike_for_everyone(handout):
+            print(f"Every student has the same answer to {listing(alike)}. To vary the predictors too, set jitter.")
+        if options.practice and not assignment.model:
+            print("This practice handout holds the answers for the real table, which a graded one would use too.")
     for path, written in files.items():
         print(f"{'wrote' if written else 'unchanged:'} {path}")
     return 0
@@ -84,18 +105,14 @@ def _assign(options: argparse.Namespace) -> int:
 
 def _grade(options: argparse.Namespace) -> int:
     from labkit.homework.assignment import Assignment
-    from labkit.homework.gradebook import write_results
-    from labkit.homework.grading import grade
-    from labkit.homework.submissions import read_roster, read_submissions
+    from labkit.homework.collection import collect
+    from labkit.homework.gradebook import grade_into
+    from labkit.homework.roster import read_roster
 
     assignment, roster = Assignment(options.assignment), read_roster(options.roster) if options.roster else None
-    results = grade(assignment, read_submissions(options.submissions, options.out), roster)
-    write_results(assignment, results, options.out, options.force)
-    for status, times in Counter(flag for result in results for flag in result.flags or ["ok"]).most_common():
-        print(f"{times:5}  {status}")
-    print(f"Wrote {options.out / 'gradebook.csv'}. Open {options.out / 'class.html'} for the details.")
-    if any("to mark" in result.flags for result in results):
-        print(f"Enter points for the written answers in {options.out / 'marks.csv'}, and run this again.")
+    submissions = collect(options.submissions, options.out, options.roster)
+    for line in grade_into(options.out, assignment, submissions, roster, options.join, options.use, options.force):
+        print(line)
     return 0
 
 

@@ -15,7 +15,6 @@ def code_cell(text: str, **metadata: object) -> Cell:
 
 
 def notebook_text(cells: list[Cell], **metadata: object) -> str:
-    """The ids are cell-0, cell-1 and so on, by which the grader tells a handout's cells from a student's."""
     kernel = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
     numbered = [cell | {"id": f"cell-{place}"} for place, cell in enumerate(cells)]
     whole = {"cells": numbered, "metadata": {"kernelspec": kernel, **metadata}, "nbformat": 4, "nbformat_minor": 5}

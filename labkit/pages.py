@@ -1,21 +1,14 @@
 """HTML pages from the templates folder. Every value is escaped, so a user's text stays text."""
 
 import os
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup
 
 from labkit.errors import LabkitError
 from labkit.files import write_atomically
-
-
-@lru_cache(maxsize=256)
-def _markdown(text: str) -> Markup:
-    import mistune  # only homework needs it
-
-    return Markup(mistune.markdown(text, escape=True))
+from labkit.markdown import as_html
 
 
 @cache
@@ -24,7 +17,7 @@ def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, auto_reload=False
     )
-    environment.filters |= {"markdown": _markdown, "points": "{:g}".format}
+    environment.filters |= {"markdown": as_html, "points": "{:g}".format}
     return environment
 
 

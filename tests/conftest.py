@@ -4,6 +4,7 @@ import shutil
 import subprocess
 
 import pytest
+from classroom import Course
 
 import labkit as lk
 
@@ -56,3 +57,9 @@ def r(needs, tmp_path):
         return [[float(word) for word in line.split()] for line in done.stdout.splitlines()]
 
     return run
+
+
+@pytest.fixture
+def quiz(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Course(tmp_path)

@@ -49,7 +49,7 @@ def read_grid(
     if content.startswith(b"PK\x03\x04"):
         lines, delimiter = _workbook_rows(content, sheet), ""
     else:
-        text, delimiter = _delimited(_decode(content, encoding), list(delimiters))
+        text, delimiter = _delimited(decode(content, encoding), list(delimiters))
         lines = _text_rows(text, delimiter)
     rows, total = {}, 0
     for number, cells in lines:
@@ -67,7 +67,7 @@ def _refuse_if(too_large: bool, limit: str) -> None:
         raise DataError(f"The file is over the limit of {limit}. Keep only what you need, or read it with pandas.")
 
 
-def _decode(content: bytes, encoding: str | None) -> str:
+def decode(content: bytes, encoding: str | None = None) -> str:
     if encoding is not None:
         try:
             text = content.decode(encoding)

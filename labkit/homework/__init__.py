@@ -1,7 +1,10 @@
-"""Homework that is graded from a notebook's saved outputs, without running anything of the student's.
+"""Homework that is graded from a saved notebook, without running anything of the student's.
 
-kinds, variants, handout         what both sides know: questions, data, and the records of answers
-student, pinning                 what runs in a student's notebook
-assignment, vetting, notebooks   the instructor's file, and the handouts made from it
-submissions, grading, gradebook  reading a class's work, marking it, and writing the results
+kinds, near_misses, variants, handout      what both sides know: questions, hints and data
+calls, submission, answers                 what a notebook shows as its answers
+student, pinning                           what runs in a student's notebook
+assignment, vetting, notebooks, gradescope the instructor's file, and the handouts made from it
+collection, roster, ownership              a class's files, and whose each one is
+verification, grading                      marking one notebook, and then the class
+marks, ledger, gradebook, spreadsheets     marks entered by hand, and the folder of results
 """

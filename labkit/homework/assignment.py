@@ -3,7 +3,8 @@
 import ast
 import re
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,15 @@ import labkit
 from labkit.data.datasets import DATASETS, load_dataset
 from labkit.data.folders import ASSIGNMENTS
 from labkit.errors import LabkitError, require_between, require_choice, require_whole, suggestion
-from labkit.homework.handout import Handout, Key
+from labkit.homework import handout
+from labkit.homework.handout import Key
 from labkit.homework.kinds import KINDS, Question
-from labkit.homework.variants import Recipe, digest, fingerprint, make_recipe
+from labkit.homework.variants import RealTable, Recipe, digest, fingerprint, make_recipe
 
 BUILT_IN = {path.stem: path for path in sorted(ASSIGNMENTS.glob("*.toml"))}
 GRADEBOOK_COLUMNS = ("student", "score", "max_score", "status")
-FORMAT = 1
+FORMAT = 2
+JITTER_OF_FORMAT_1 = 0.03  # the default, when handouts of that format were made
 _NUMBER = (int, float)
 # Each setting's type, and its default. None marks one that is required.
 _SETTINGS: dict[str, tuple[Any, Any]] = {
@@ -31,11 +34,12 @@ _SETTINGS: dict[str, tuple[Any, Any]] = {
     "introduction": (str, ""),
     "data": (str, None),
     "source": (str, ""),
-    "model": (str, None),
+    "model": (str, ""),
     "resemblance": (_NUMBER, 0.7),
-    "jitter": (_NUMBER, 0.03),
+    "jitter": (_NUMBER, 0),
     "interchangeable": (list, []),
     "require": (list, []),
+    "keep_findings": (bool, True),
     "variants": (int, 300),
     "question": (list, None),
 }
@@ -50,7 +54,12 @@ _QUESTION_SETTINGS: dict[str, tuple[Any, Any]] = {
     "solution": (str, ""),
     "rubric": (str, ""),
     "mistakes": (list, []),
+    "hint": (str, ""),
+    "also": (list, []),
+    "earlier": (list, []),
 }
+_WORDING = ("prompt", "choices", "solution", "also", "mistakes", "hint", "rubric")  # what `earlier` may set
+_SIMULATION = ("resemblance", "jitter", "interchangeable", "variants")  # what needs a model
 
 
 class SnippetError(LabkitError):
@@ -91,30 +100,35 @@ class Task:
     solution: Snippet | None
     mistakes: list[tuple[Snippet, str]]
     rubric: str
+    hint: str
+    also: list[Snippet]
+    earlier: list["Task"] = field(default_factory=list)  # as it was worded in handouts that are still graded
 
 
 class Assignment:
-    def __init__(self, name_or_file: str | Path) -> None:
+    def __init__(self, name_or_file: str | Path, data_file: Path | None = None) -> None:
+        """`data_file` stands in for the file that the assignment names, where the two were copied elsewhere."""
         self.path = BUILT_IN.get(str(name_or_file), Path(name_or_file))
         if not self.path.is_file():
             raise LabkitError(
                 f"{name_or_file} is neither a file nor a built-in assignment. {suggestion(name_or_file, BUILT_IN)}"
             )
         try:
-            settings = _checked(tomllib.loads(self.path.read_text("utf-8-sig")), _SETTINGS, self.path.name)
+            self._given = tomllib.loads(self.path.read_text("utf-8-sig"))
         except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
             raise LabkitError(f"{self.path.name} is not TOML in UTF-8: {error}.") from None
-        self.name, self.title, self.introduction = (
-            settings["name"] or self.path.stem,
-            settings["title"],
-            settings["introduction"],
-        )
+        settings = _checked(self._given, _SETTINGS, self.path.name)
+        self.name = settings["name"] or self.path.stem
+        self.title, self.introduction, self.model = settings["title"], settings["introduction"], settings["model"]
+        if not self.model and (idle := [name for name in _SIMULATION if name in self._given]):
+            raise LabkitError(f"{self.path.name} sets {idle[0]}, but has no model to simulate from. Add one.")
         if not re.fullmatch(r"\w[\w .-]{0,79}", self.name):
             raise LabkitError(f"The name {self.name!r} becomes a file's name. Use letters, digits, - and _.")
         require_between("resemblance", settings["resemblance"], 0, 0.99)
         require_between("jitter", settings["jitter"], 0, 0.15)
         require_whole("variants", settings["variants"], 1, 10_000)
-        self.variants, self._settings = settings["variants"], settings
+        self.variants, self._settings = settings["variants"] if self.model else 1, settings
+        self.keeps_findings = settings["keep_findings"]
         self.requirements = [Snippet(code, f"require[{place}]") for place, code in enumerate(settings["require"], 1)]
         self.tasks = [_task(each, place) for place, each in enumerate(settings["question"], 1)]
         self.questions = [task.question for task in self.tasks]
@@ -125,55 +139,58 @@ class Assignment:
             )
         if not self.tasks:
             raise LabkitError(f"{self.path.name} has no [[question]].")
-        built_in = settings["data"] in DATASETS
-        self.data = (
-            load_dataset(settings["data"]) if built_in else labkit.read_data(self.path.parent / settings["data"])
-        )
+        self.data_file = None if settings["data"] in DATASETS else data_file or self.path.parent / settings["data"]
+        self.data = labkit.read_data(self.data_file) if self.data_file else load_dataset(settings["data"])
 
     @property
     def most_points(self) -> float:
         return sum(question.points for question in self.questions)
 
-    def recipe(self) -> Recipe:
+    def recipe(self, handout_format: int = handout.FORMAT) -> Recipe | RealTable:
         settings = self._settings
         source = settings["source"] or self.data.attrs.get("source") or "the study"
-        return make_recipe(
-            self.data,
-            settings["model"],
-            settings["resemblance"],
-            settings["jitter"],
-            settings["interchangeable"],
-            source,
-        )
+        if not self.model:
+            return RealTable.of(self.data, source)
+        jitter = self._given.get("jitter", JITTER_OF_FORMAT_1) if handout_format == 1 else settings["jitter"]
+        return make_recipe(self.data, self.model, settings["resemblance"], jitter, settings["interchangeable"], source)
 
     @cached_property
-    def _secret(self) -> str:
-        """A student has the simulated data, but not the real data that this is made from."""
+    def _fingerprint(self) -> str:
         return fingerprint(self.data)
 
-    @cached_property
-    def edition(self) -> str:
-        """It covers what students are asked, so points, tolerances, solutions and hints can be mended for a regrade."""
-        asked = [(each.name, each.kind, each.prompt.split(), each.choices) for each in self.questions]
-        return digest("edition", self.name, self._secret, asked)
+    def edition(self, questions: Sequence[Question], handout_format: int = handout.FORMAT) -> str:
+        """It covers what students are given, so points, tolerances, solutions and hints can be mended for a regrade."""
+        parts = ["edition", self.name, self._fingerprint, list(map(_asked, questions))]
+        if handout_format > 1:
+            settings = self._settings
+            numbers = [float(settings[name]) for name in ("resemblance", "jitter", "variants")]
+            parts += ["".join(self.model.split()), numbers, settings["interchangeable"]]
+        return digest(*parts)
 
-    def seal(self, handout: Handout) -> str:
-        return digest("seal", self._secret, handout.contents)
+    def as_worded_in(self, questions: Sequence[Question]) -> list[Task] | None:
+        """The tasks in the words, present or earlier, that a handout has. None if it asks something else."""
+        if len(questions) != len(self.tasks):
+            return None
+        tasks = []
+        for question, task in zip(questions, self.tasks, strict=True):
+            tasks += [each for each in (task, *task.earlier) if _asked(each.question) == _asked(question)][:1]
+        return tasks if len(tasks) == len(self.tasks) else None
 
-    def namespace(self, data: pd.DataFrame) -> dict[str, Any]:
-        return {"lk": labkit, "np": np, "pd": pd, "data": data.copy()}
 
-    def solve(self, data: pd.DataFrame, with_mistakes: bool = True) -> dict[str, Key]:
-        """The solutions run in order, and share their variables. A mistake sees them, but cannot change them."""
-        names, keys = self.namespace(data), {}
-        for task in self.tasks:
-            if task.solution:
-                answer = task.solution.run(names, task.question)
-                mistakes = [
-                    (snippet.run(dict(names), task.question), hint) for snippet, hint in task.mistakes * with_mistakes
-                ]
-                keys[task.question.name] = Key(answer, mistakes)
-        return keys
+def namespace(data: pd.DataFrame) -> dict[str, Any]:
+    return {"lk": labkit, "np": np, "pd": pd, "data": data.copy()}
+
+
+def solve(tasks: Sequence[Task], data: pd.DataFrame, answers_only: bool = False) -> dict[str, Key]:
+    """The solutions run in order, and share their variables. The other snippets see those, but cannot change them."""
+    names, keys = namespace(data), {}
+    for task in tasks:
+        if task.solution:
+            keys[task.question.name] = key = Key(task.solution.run(names, task.question), [])
+            if not answers_only:
+                key.mistakes.extend((each.run(dict(names), task.question), hint) for each, hint in task.mistakes)
+                key.also.extend(each.run(dict(names), task.question) for each in task.also)
+    return keys
 
 
 def _checked(given: object, settings: dict[str, tuple[Any, Any]], where: str) -> dict[str, Any]:
@@ -184,10 +201,9 @@ def _checked(given: object, settings: dict[str, tuple[Any, Any]], where: str) ->
     for name, value in given.items():
         if name not in settings:
             raise LabkitError(f"{where} has an unknown setting {name!r}. {suggestion(name, settings)}")
-        if not isinstance(value, settings[name][0]) or isinstance(value, bool):
-            wanted = {str: "text in quotes", list: "a list in brackets", int: "a whole number"}.get(
-                settings[name][0], "a number"
-            )
+        if not isinstance(value, settings[name][0]) or isinstance(value, bool) != (settings[name][0] is bool):
+            names = {str: "text in quotes", list: "a list in brackets", int: "a whole number", bool: "true or false"}
+            wanted = names.get(settings[name][0], "a number")
             raise LabkitError(f"In {where}, {name} must be {wanted}; got {value!r}.")
     if missing := [name for name, (_, default) in settings.items() if default is None and name not in given]:
         raise LabkitError(f"{where} needs a setting named {missing[0]}.")
@@ -215,4 +231,17 @@ def _task(given: object, place: int) -> Task:
         for each in settings["mistakes"]
     ]
     snippets = [(Snippet(each["answer"], f"A mistake of {name}"), each["hint"]) for each in mistakes]
-    return Task(question, settings["view"].strip(), solution, snippets, settings["rubric"].strip())
+    also = [Snippet(each, f"Another answer to {name}") for each in settings["also"]]
+    view, rubric, hint = (settings[each].strip() for each in ("view", "rubric", "hint"))
+    task = Task(question, view, solution, snippets, rubric, hint, also)
+    for wording in settings["earlier"]:
+        inherited = {each: (_QUESTION_SETTINGS[each][0], settings[each]) for each in _WORDING}
+        changes = _checked(wording, inherited, f"An earlier wording of {name}")
+        if "choices" in wording and "solution" not in wording:
+            raise LabkitError(f"An earlier wording of {name} has its own choices, so it needs its own solution.")
+        task.earlier.append(_task(settings | changes | {"earlier": []}, place))
+    return task
+
+
+def _asked(question: Question) -> tuple[object, ...]:
+    return question.name, question.kind, question.prompt.split(), question.choices

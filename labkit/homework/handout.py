@@ -1,22 +1,20 @@
-"""The two stored formats of homework: what a handout carries, and the records that a notebook's outputs hold."""
+"""What a handout carries in its set-up cell."""
 
 import base64
 import json
 import re
 import unicodedata
 import zlib
-from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
 from labkit.errors import LabkitError
-from labkit.homework.kinds import Question
-from labkit.homework.variants import Recipe, digest
+from labkit.homework.kinds import KINDS, Question
+from labkit.homework.variants import RealTable, Recipe, digest
 
-FORMAT = 1
-RECORD = "application/vnd.labkit.homework+json"
+FORMAT = 2
 PACKED = re.compile(r"labkit-handout-(\d{1,6}):([A-Za-z0-9+/=]*)")
 MOST_BYTES = 20_000_000
 MOST_ID_CHARACTERS = 100
@@ -36,54 +34,70 @@ def is_id(student: object) -> bool:
 
 @dataclass(frozen=True)
 class Key:
+    """One question's answer, for one variant."""
+
     answer: Any
     mistakes: list[tuple[Any, str]]  # each with its hint
+    also: list[Any] = field(default_factory=list)  # other answers that earn the mark
+
+    def accepts(self, question: Question, given: Any, data: pd.DataFrame) -> bool:
+        return any(question.matches(given, right, data) for right in (self.answer, *self.also))
+
+    def recognise(self, question: Question, given: Any, data: pd.DataFrame) -> str:
+        """The hint for the usual mistake or the near miss that leads to this wrong answer, if one does."""
+        usual = (hint for wrong, hint in self.mistakes if question.matches(given, wrong, data))
+        return next(usual, "") or question.near_miss(given, self.answer, data)
 
 
 @dataclass(frozen=True, eq=False)
 class Handout:
+    """A student's ID picks a place in the pool, and the seed at that place picks the data.
+
+    A seed belongs to one place: it leaves that remainder when divided by the size of the pool. The size goes into the
+    data too. So the grader needs no secret to see that a student has not swapped in a friend's seed.
+    """
+
     name: str
     practice: bool
     edition: str  # changes with the data or the questions
-    recipe: Recipe
+    recipe: Recipe | RealTable
     questions: list[Question]
     pool: list[int]  # the seeds of the variants that passed vetting
-    keys: list[dict[str, Key]] = field(default_factory=list)  # for each seed, and only for practice
-    seal: str = ""  # by which the grader knows that the pool is the one handed out
+    keys: list[dict[str, Key]] = field(default_factory=list)  # for each place
+    advice: dict[str, str] = field(default_factory=dict)  # each question's hint or rubric
+    format: int = FORMAT
 
     def place(self, student: str) -> int:
         return int(digest(self.name, normal_id(student)), 16) % len(self.pool)
 
     def variant(self, seed: int) -> pd.DataFrame:
-        return self.recipe.draw(self.name, self.practice, seed)
+        if self.format == 1:  # where a seed could stand at any place
+            return self.recipe.draw(self.name, self.practice, seed)
+        return self.recipe.draw(self.name, self.practice, seed, len(self.pool))
 
-    @cached_property
-    def contents(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if name != "seal"}
+    def hint(self, question: Question) -> str:
+        return self.advice.get(question.name) or KINDS[question.kind].hint
 
     def pack(self) -> str:
-        text = json.dumps(self.contents | {"seal": self.seal}, separators=(",", ":"))
-        return f"labkit-handout-{FORMAT}:{base64.b64encode(zlib.compress(text.encode(), 9)).decode()}"
+        """The keys and the advice go only into a practice handout."""
+        fields = asdict(self if self.practice else replace(self, keys=[], advice={}))
+        version, text = fields.pop("format"), json.dumps(fields, separators=(",", ":"))
+        return f"labkit-handout-{version}:{base64.b64encode(zlib.compress(text.encode(), 9)).decode()}"
 
     @classmethod
     def unpack(cls, packed: str) -> "Handout":
         parts = PACKED.fullmatch(str(packed))
-        if parts and int(parts[1]) > FORMAT:
+        version, text = (int(parts[1]), parts[2]) if parts else (FORMAT, "")
+        if version > FORMAT:
             raise NewerFormatError("This handout was made by a newer labkit. Upgrade labkit to use it.")
         try:
-            fields = json.loads(
-                zlib.decompressobj().decompress(base64.b64decode(parts[2] if parts else ""), MOST_BYTES)
-            )
-            fields["recipe"] = Recipe(**fields["recipe"])
+            fields = json.loads(zlib.decompressobj().decompress(base64.b64decode(text), MOST_BYTES))
+            fields.pop("seal", None)  # of format 1
+            fields["recipe"] = (RealTable if "labels" in fields["recipe"] else Recipe)(**fields["recipe"])
             fields["questions"] = [
                 Question(**each | {"choices": tuple(each["choices"])}) for each in fields["questions"]
             ]
             fields["keys"] = [{name: Key(**key) for name, key in keys.items()} for keys in fields["keys"]]
-            return cls(**fields)
+            return cls(**fields, format=version)
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError, zlib.error):
             raise LabkitError("The set-up cell has been changed. Copy it from a fresh handout.") from None
-
-
-def recognise(question: Question, given: Any, key: Key, data: pd.DataFrame) -> str:
-    """The hint for the usual mistake that leads to this answer, if one does."""
-    return next((hint for wrong, hint in key.mistakes if question.matches(given, wrong, data)), "")

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from numbers import Real
 from string import ascii_lowercase
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from labkit.errors import LabkitError, suggestion
+from labkit.homework import near_misses
 from labkit.regression.formula import parse
 from labkit.regression.path import Path
 
@@ -38,7 +39,11 @@ class Question:
         return KINDS[self.kind].matches(given, key, self, data)
 
     def show(self, value: Any) -> str:
-        return KINDS[self.kind].show(value)
+        return KINDS[self.kind].show(value, self)
+
+    def near_miss(self, given: Any, key: Any, data: pd.DataFrame) -> str:
+        """A hint, if a wrong answer is nearly right."""
+        return KINDS[self.kind].near_miss(given, key, self, data)
 
     @property
     def how(self) -> str:
@@ -52,6 +57,7 @@ class Question:
 class Kind:
     how = ""  # completes "Give …"
     by_clicking = ""  # how a view can give the answer, if one can
+    hint = ""  # for a question that has none of its own
     blank = "..."  # what the handout has in the answer's place
     needs: tuple[str, ...] = ("solution",)  # settings of the assignment file
     is_written = False  # then a person marks it
@@ -59,7 +65,7 @@ class Kind:
     def check(self, question: Question) -> None:
         """Refuse a question that could not be marked fairly."""
 
-    def show(self, value: Any) -> str:
+    def show(self, value: Any, question: Question) -> str:
         return (", ".join(map(str, value)) or "(none)") if isinstance(value, list) else str(value)
 
     def literal(self, value: Any) -> str:
@@ -70,6 +76,9 @@ class Kind:
 
     def matches(self, given: Any, key: Any, question: Question, data: pd.DataFrame) -> bool:
         return bool(given == key)
+
+    def near_miss(self, given: Any, key: Any, question: Question, data: pd.DataFrame) -> str:
+        return ""
 
     def refuse(self, value: object, question: Question) -> LabkitError:
         got = repr(value) if isinstance(value, str | Real) else f"a {type(value).__name__}"
@@ -107,10 +116,16 @@ def _items(value: object, separators: str) -> list[object] | None:
 
 class Number(Kind):
     how = "a number, to within {tolerance}"
+    hint = "Check the model, the cases that it is fitted to, and which of its numbers is asked for."
     needs = ("solution", "tolerance")
 
-    def show(self, value: float) -> str:
-        return f"{value:.6g}"
+    def show(self, value: float, question: Question) -> str:
+        """With two more digits than the tolerance has, so that a wrong answer never looks like the key."""
+        if not value:
+            return "0"
+        last_place = min(math.floor(math.log10(question.tolerance)) - 2, 0)
+        digits = math.floor(math.log10(abs(value))) - last_place + 1
+        return repr(float(f"{value:.{min(max(digits, 6), 17)}g}")).removesuffix(".0")
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> float:
         single = _single(value)
@@ -125,9 +140,13 @@ class Number(Kind):
     def matches(self, given: float, key: float, question: Question, data: pd.DataFrame) -> bool:
         return abs(given - key) <= question.tolerance * (1 + 1e-9)
 
+    def near_miss(self, given: float, key: float, question: Question, data: pd.DataFrame) -> str:
+        return near_misses.of_number(given, key, question.tolerance)
+
 
 class Choice(Kind):
     how = 'the letter of one choice, as in "a"'
+    hint = "A choice can be true, and still not be what the question asks for. Test each against your own results."
     needs = ("solution", "choices")
 
     def check(self, question: Question) -> None:
@@ -160,27 +179,36 @@ class Choice(Kind):
 class Cases(Kind):
     how = "the labels of the cases, as in [4, 17]"
     by_clicking = "drop exactly those cases in the view"
+    hint = "Check the model, and the measure by which the cases are to be picked."
 
     def literal(self, value: list[str]) -> str:
-        return f"[{', '.join(value)}]"
+        return super().literal([int(label) if re.fullmatch("0|[1-9][0-9]*", label) else label for label in value])
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> list[str]:
-        if (items := _items(value, r",;\s\[\]")) is None or any(
-            not isinstance(item, str | Real) or isinstance(item, bool) for item in items
-        ):
+        known, numbered = list(map(str, data.index)), data.index.dtype.kind in "iu"
+        # A name, unlike a number, may have spaces or commas in it.
+        items = (
+            [value] if isinstance(value, str) and value in known else _items(value, r",;\s\[\]" if numbered else ",;")
+        )
+        if items is None or any(not isinstance(item, str | Real) or isinstance(item, bool) for item in items):
             raise self.refuse(value, question)
-        labels = {str(item).strip().removesuffix(".0") for item in items if item != "and"}
-        known = list(map(str, data.index))
-        if unknown := sorted(labels - set(known)):
-            raise LabkitError(
-                f"No case has the label {unknown[0][:40]}. The labels run from {known[0]} to {known[-1]}."
-            )
+        by_spelling = {label.casefold(): label for label in known} | {label: label for label in known}
+        labels = set()
+        for typed in (str(item).strip() for item in items if item != "and"):
+            if not (label := by_spelling.get(typed) or by_spelling.get(typed.casefold().removesuffix(".0"))):
+                advice = f"The labels run from {known[0]} to {known[-1]}." if numbered else suggestion(typed, known)
+                raise LabkitError(f"No case has the label {typed[:40]}. {advice}")
+            labels.add(label)
         return [label for label in known if label in labels]
+
+    def near_miss(self, given: list[str], key: list[str], question: Question, data: pd.DataFrame) -> str:
+        return near_misses.of_labels(given, key, list(map(str, data.index)))
 
 
 class Terms(Kind):
     how = 'a list of terms in any order, as in ["a", "b"]'
     by_clicking = "bring the view to that model"
+    hint = "Check the candidate terms, the cases, and the rule by which the terms are to be picked."
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> list[str]:
         terms = getattr(value, "terms", value) if not isinstance(value, pd.DataFrame | pd.Series) else value
@@ -191,12 +219,16 @@ class Terms(Kind):
     def matches(self, given: list[str], key: list[str], question: Question, data: pd.DataFrame) -> bool:
         return set(_meanings(given, data)) == set(_meanings(key, data))
 
+    def near_miss(self, given: list[str], key: list[str], question: Question, data: pd.DataFrame) -> str:
+        return near_misses.of_set(set(_meanings(given, data)), set(_meanings(key, data)), "term")
+
 
 class Moves(Kind):
     how = 'the moves in order, as in ["+ a", "+ b", "- a"]'
     by_clicking = "step through those moves in the view"
+    hint = "Check the method, its thresholds and the cases, and list every move until the search stops."
 
-    def show(self, value: list[str]) -> str:
+    def show(self, value: list[str], question: Question) -> str:
         return ", then ".join(value) or "(none)"
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> list[str]:
@@ -218,6 +250,9 @@ class Moves(Kind):
         signs_agree = all({one[0], other[0]} != {"+", "-"} for one, other in zip(given, key, strict=False))
         return signs_agree and _meanings(given, data) == _meanings(key, data)
 
+    def near_miss(self, given: list[str], key: list[str], question: Question, data: pd.DataFrame) -> str:
+        return near_misses.of_path(_meanings(given, data), _meanings(key, data))
+
 
 class Text(Kind):
     how = "a few sentences, on the lines between the triple quotes"
@@ -232,7 +267,7 @@ class Text(Kind):
         return value.strip()
 
 
-def _terms(text: object, data: pd.DataFrame) -> dict[object, str]:
+def _terms(text: object, data: pd.DataFrame) -> dict[Hashable, str]:
     """From what each term means to how it is written. `Sex:Gastric` and `Gastric:Sex[Female]` mean the same."""
     columns = tuple(map(str, data.columns))
     if not isinstance(text, str):
@@ -247,7 +282,7 @@ def _terms(text: object, data: pd.DataFrame) -> dict[object, str]:
     return {frozenset(term.variables): term.code for term in formula.terms}
 
 
-def _meanings(names: Iterable[str], data: pd.DataFrame) -> list[object]:
+def _meanings(names: Iterable[str], data: pd.DataFrame) -> list[Hashable]:
     return [meaning for name in names for meaning in _terms(name.lstrip("+- "), data)]
 
 

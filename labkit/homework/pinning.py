@@ -1,16 +1,18 @@
 """Keeping work that was done by clicking.
 
-A view starts afresh when its cell is run again. So an answer taken from a view is written into its own cell as a
-literal, and a view that nobody has touched gives no answer.
+A view starts afresh when its cell is run again. So an answer that comes from a view, directly or through variables, is
+written into its own cell as a literal, and a view that nobody has touched gives no answer.
 """
 
 import ast
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Protocol, runtime_checkable
 
 from IPython.core.getipython import get_ipython
 
 from labkit.analysis.analysis import Analysis
+from labkit.homework.calls import calls_in, parse
 
 
 @runtime_checkable
@@ -23,41 +25,63 @@ class Clickable(Protocol):
     def answers(self) -> dict[str, Any]: ...
 
 
+def cells_run() -> list[str]:
+    """The text of each cell that this kernel has run, ending with the running one. Empty outside IPython."""
+    shell = get_ipython()
+    return list(shell.history_manager.input_hist_raw) if shell and shell.history_manager else []
+
+
+def variables() -> dict[str, Any]:
+    shell = get_ipython()
+    return shell.user_ns if shell else {}
+
+
 @dataclass
-class AnswerCell:
-    """The running cell, and the place in it of the second argument of `answer(question, ...)`."""
+class Run:
+    """One run of one cell."""
 
-    lines: list[bytes]
-    argument: ast.expr
-    shell: Any
+    history: list[str]
+    _pins: dict[ast.expr, str] = field(default_factory=dict)
 
-    @classmethod
-    def running(cls, question: str) -> "AnswerCell | None":
-        if (shell := get_ipython()) is None or shell.history_manager is None:
-            return None
-        source = shell.history_manager.input_hist_raw[-1]
-        try:
-            calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
-        except SyntaxError:  # it has a magic command
-            return None
-        for call in reversed(calls):
-            match call:
-                case ast.Call(func=ast.Attribute(attr="answer"), args=[ast.Constant(value=name), argument]) if (
-                    name == question
-                ):
-                    return cls(source.encode().splitlines(keepends=True), argument, shell)
-        return None
+    @property
+    def source(self) -> str | None:
+        return self.history[-1] if self.history else None
 
-    def uses(self) -> list[object]:
-        """The views and analyses that the argument names."""
-        named = (self.shell.user_ns.get(node.id) for node in ast.walk(self.argument) if isinstance(node, ast.Name))
-        return [each for each in named if isinstance(each, Clickable | Analysis)]
+    def argument(self, question: str) -> ast.expr | None:
+        calls = [call for call in calls_in(self.source or "") if call.question == question]
+        return calls[0].argument if len(calls) == 1 else None
 
-    def pin(self, literal: str) -> None:
-        first, last = self.argument.lineno - 1, (self.argument.end_lineno or 0) - 1
-        before = b"".join(self.lines[:first]) + self.lines[first][: self.argument.col_offset]
-        after = self.lines[last][self.argument.end_col_offset :] + b"".join(self.lines[last + 1 :])
-        self.shell.set_next_input(before.decode() + literal + after.decode(), replace=True)
+    def views_behind(self, argument: ast.expr) -> dict[str, Any]:
+        """The views and analyses that the argument was worked out from, found by going back through the assignments."""
+        known, wanted, found = variables(), _names(argument), dict[str, Any]()
+        above = [each for each in parse(self.history[-1]) or () if each.lineno <= argument.lineno]
+        earlier = (each for source in reversed(self.history[:-1]) for each in reversed(parse(source) or ()))
+        statements = chain(reversed(above), earlier)
+        while True:
+            found |= {name: known[name] for name in wanted if isinstance(known.get(name), Clickable | Analysis)}
+            wanted = {name for name in wanted if name in known and name not in found}
+            if not wanted or (statement := next(statements, None)) is None:
+                return found
+            if assigned := wanted & _names(statement, ast.Store):
+                wanted = (wanted - assigned) | _names(statement)
+
+    def pin(self, argument: ast.expr, literal: str) -> None:
+        """Rewrite the cell. Jupyter keeps only the last request of a run, so each holds all the pins so far."""
+        self._pins[argument] = literal
+        lines = self.history[-1].encode().splitlines(keepends=True)
+        text = b"".join(lines)
+        for node in sorted(self._pins, key=lambda node: (node.lineno, node.col_offset), reverse=True):
+            start = len(b"".join(lines[: node.lineno - 1])) + node.col_offset
+            end = len(b"".join(lines[: (node.end_lineno or 1) - 1])) + (node.end_col_offset or 0)
+            text = text[:start] + self._pins[node].encode() + text[end:]
+        # This is what set_next_input sends, but that cannot ask the classic notebook to keep the cell's output.
+        request = {"source": "set_next_input", "text": text.decode(), "replace": True, "clear_output": False}
+        if (shell := get_ipython()) and shell.payload_manager:
+            shell.payload_manager.write_payload(request)
+
+
+def _names(node: ast.AST, context: type = ast.Load) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, context)}
 
 
 def was_clicked(source: Any) -> bool:

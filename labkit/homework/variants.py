@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from decimal import Context, Decimal
 from typing import Any
 
@@ -32,6 +32,35 @@ def normal_noise(count: int, *key: object) -> Floats:
 
 def _shuffle(count: int, *key: object) -> Ints:
     return np.argsort(_integers(count, *key), kind="stable")
+
+
+@dataclass(frozen=True)
+class RealTable:
+    """A table that every student gets as it is. It is plain data, and goes into the handout."""
+
+    columns: dict[str, list[Any]]
+    levels: dict[str, list[str]]  # of the columns whose levels have an order of their own
+    labels: list[Any]
+    label: str
+    units: dict[str, str]
+    source: str
+
+    @classmethod
+    def of(cls, data: pd.DataFrame, source: str) -> "RealTable":
+        columns = {str(name): _plain(column, keep_whole=True) for name, column in data.items()}
+        levels = {str(name): _levels(column) for name, column in data.items() if column.dtype == "category"}
+        label = str(data.index.name or "Case")
+        return cls(columns, levels, data.index.tolist(), label, data.attrs.get("units", {}), source)
+
+    def draw(self, *key: object) -> pd.DataFrame:
+        data = pd.DataFrame(self.columns, pd.Index(self.labels, name=self.label))
+        for name, levels in self.levels.items():
+            data[name] = pd.Categorical(data[name], levels)
+        data.attrs = {"units": dict(self.units), "source": self.source}
+        return data
+
+    def gives_the_data_of(self, other: object) -> bool:
+        return isinstance(other, RealTable) and replace(other, units=self.units, source=self.source) == self
 
 
 @dataclass(frozen=True)
@@ -71,6 +100,19 @@ class Recipe:
         data.attrs = {"units": units, "source": f"Simulated from {self.source}"}
         return data
 
+    def gives_the_data_of(self, other: object) -> bool:
+        """The centres and the spread come from a fit, whose last digits differ between computers."""
+        if not isinstance(other, Recipe):
+            return False
+        mine, theirs = (asdict(replace(each, spread=0, units={}, source="")) for each in (self, other))
+        centres, their_centres = (np.array(each["columns"].pop(self.response), float) for each in (mine, theirs))
+        return bool(
+            mine == theirs
+            and np.isclose(other.spread, self.spread, 1e-4, 0)
+            and centres.shape == their_centres.shape
+            and np.allclose(their_centres, centres, 1e-7, 1e-6 * self.spread, equal_nan=True)
+        )
+
     def _numbers(self, name: str, values: Floats, key: tuple[object, ...]) -> Floats:
         if name not in self.decimals:
             return values
@@ -88,9 +130,17 @@ def fingerprint(data: pd.DataFrame) -> str:
     return digest({str(name): _plain(column) for name, column in data.items()})
 
 
-def _plain(column: "pd.Series[Any]") -> list[Any]:
+def _plain(column: "pd.Series[Any]", keep_whole: bool = False) -> list[Any]:
+    if keep_whole and column.dtype.kind in "iub":
+        return column.tolist()
     numeric = column.dtype.kind in "iuf"
     return [None if pd.isna(value) else float(value) if numeric else str(value) for value in column.tolist()]
+
+
+def _levels(column: "pd.Series[Any]") -> list[str]:
+    if column.dtype == "category":
+        return list(map(str, column.cat.categories))
+    return sorted(set(_plain(column)) - {None}, key=lambda level: (level.casefold(), level))
 
 
 def make_recipe(
@@ -115,13 +165,7 @@ def make_recipe(
     if unknown := set(interchangeable) - (set(data.columns) - {name}):
         raise LabkitError(f"interchangeable names {min(unknown)!r}, which is not a predictor in the table.")
     columns = {str(each): _plain(column) for each, column in data.items()}
-    levels = {
-        str(each): list(map(str, column.cat.categories))
-        if column.dtype == "category"
-        else sorted(set(columns[str(each)]) - {None}, key=lambda level: (level.casefold(), level))
-        for each, column in data.items()
-        if column.dtype.kind not in "iuf"
-    }
+    levels = {str(each): _levels(column) for each, column in data.items() if column.dtype.kind not in "iuf"}
     # A column with few values, such as a dose or a 0/1 code, was set and not measured.
     measured = [each for each in fit.model.sources if each not in levels and len(set(columns[each])) > 6]
     measured = [

@@ -79,7 +79,9 @@ def jupyterlab(folder, browser, app="jupyterlab"):
     environment = os.environ | {name: str(private / place) for name, place in places.items()}
     port, token = free_port(), secrets.token_hex()
     command = [sys.executable, "-m", app, "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
-    command += [f"--IdentityProvider.token={token}", "--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
+    command += [f"--IdentityProvider.token={token}", "--LabApp.extension_manager=readonly"]
+    if app != "nbclassic":
+        command.append("--expose-app-in-browser")
     url = f"http://127.0.0.1:{port}"
     with serving(command, f"{url}/api", private / "log", cwd=folder, env=environment):
         yield Lab(Path(folder), url, token, browser, "lab/workspaces/{}/tree" if app == "jupyterlab" else "notebooks")

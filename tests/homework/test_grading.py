@@ -4,22 +4,17 @@ import json
 import shutil
 import zipfile
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
-from classroom import cell_of, run, run_cell, small_copy
+from classroom import STORED, cell_of, run, run_cell, small_copy, table
 
 from labkit.cli import main
-from labkit.homework import submissions
-from labkit.homework.handout import PACKED, RECORD, Handout
+from labkit.homework import collection
+from labkit.homework.handout import PACKED, Handout
+from labkit.homework.submission import RECORD
 
 NAME = "alcohol_metabolism"
 HOSTILE = "=cmd|../<b>x"
-
-
-def table(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 @pytest.fixture(scope="module")
@@ -69,13 +64,14 @@ def class_files(course):
     cell_of(files["borrower"], "ratio").update(cell_of(files["right"], "ratio"))
     files["copier"] = retyped(copy.deepcopy(files["right"]), "copier")
     files["renamed"] = retyped(solved("renmaed"), "renamed")
+    files["other"] = retyped(solved("wholly unlike"), "other")
     files["reordered"]["cells"][4:] = files["reordered"]["cells"][:3:-1]
     files["deleted"]["cells"].remove(cell_of(files["deleted"], "ratio"))
     for cell in files["cleared"]["cells"]:
         cell["outputs"] = []
     setup = files["tampered"]["cells"][2]
     setup["source"] = replace(Handout.unpack(PACKED.search(setup["source"])[0]), pool=[3]).pack()
-    files["newer"]["cells"][2]["outputs"][0]["data"][RECORD]["format"] = 2
+    files["newer"]["cells"][2]["outputs"][0]["data"][RECORD]["format"] = 3
     cell_of(files["damaged"], "ratio")["outputs"][0]["data"][RECORD]["answers"][0]["value"] = {"a": 1}
     files["idle"] = run(course / f"{NAME}.ipynb", "idle")[0]
     files["rehearser"] = run(course / "practice" / f"{NAME}.ipynb", "rehearser", {"ratio": "2"})[0]
@@ -100,15 +96,17 @@ def grade(course, source, out, *options):
 
 @pytest.mark.parametrize("zipped", [False, True])
 def test_a_whole_class(course, class_files, tmp_path, monkeypatch, zipped):
-    monkeypatch.setattr(submissions, "MOST_BYTES", 200_000)
+    monkeypatch.setattr(collection, "MOST_BYTES", 200_000)
     expected = [
-        ("right", "10", "to mark"), ("007", "10", "to mark"), ("Spaced", "10", "to mark"), ("deleted", "10", "to mark"),
+        ("right", "10", "to mark"), ("007", "10", "to mark"), ("Spaced", "10", "to mark"), ("deleted", "9", "to mark"),
         (f"'{HOSTILE}", "10", "to mark"), ("wrong", "1", "to mark"),
         ("twice", "9", "repeated answers; to mark"), ("reordered", "10", "reordered cells; to mark"),
         ("twin", "10", "repeated ID; to mark"), ("twin", "10", "repeated ID; to mark"),
         ("stranger", "10", "unknown ID; to mark"), ("damaged", "9", "damaged answer; to mark"),
-        ("borrower", "1", "copied cells"), ("copier", "", "copied cells"), ("renamed", "", "ID changed"),
-        ("cleared", "", "no outputs"), ("idle", "", "no answers"), ("tampered", "", "altered handout"),
+        ("borrower", "1", "copied cells; to mark"), ("copier", "", "copied cells"),
+        ("renamed", "10", "ID mended; to mark"), ("other", "", "ID changed"),
+        ("cleared", "1", "no outputs; unrecorded answer; to mark"),
+        ("idle", "", "no answers"), ("tampered", "", "altered handout"),
         ("newer", "", "newer labkit"), ("rehearser", "", "practice version"), ("late", "", "other version"),
         ("lost", "", "other assignment"), ("absent", "", "no submission"),
         ("(untouched.ipynb)", "", "missing ID"), ("(unrelated.ipynb)", "", "unrelated notebook"),
@@ -133,7 +131,7 @@ def test_a_whole_class(course, class_files, tmp_path, monkeypatch, zipped):
     assert len(list((out / "feedback").iterdir())) == len(expected)
     assert "Drop the two subjects first" in (out / "feedback" / "wrong.html").read_text("utf-8")
     assert "run last counts" in (out / "feedback" / "twice.html").read_text("utf-8")
-    assert "1 ×</strong> That is with everyone" in (out / "class.html").read_text("utf-8")
+    assert "1 ×</strong> <p>That is with everyone" in (out / "class.html").read_text("utf-8")
     assert not [
         page for page in out.rglob("*.html") if any(tag in page.read_text("utf-8") for tag in ("<script", "<b>"))
     ]
@@ -173,7 +171,7 @@ def test_marks_survive_a_regrade_but_not_a_changed_answer(course, class_files, t
     write(folder, {"right.ipynb": class_files["right.ipynb"].replace("One point", "Changed")})
     assert grade(course, folder, out) == 0
     assert table(out / "gradebook.csv")[1]["status"] == "to mark"
-    assert sorted(row["points"] for row in table(out / "marks.csv")) == ["", "1,5", "1,5"]
+    assert sorted(row["points"] for row in table(out / "marks.csv", ";")) == ["", "1,5", "1,5"]
 
 
 def test_a_gradebook_is_not_replaced_if_that_would_lose_marks(course, class_files, tmp_path, capsys):
@@ -199,39 +197,10 @@ def test_a_solution_can_be_mended_for_a_regrade(course, class_files, tmp_path):
 
 
 def test_files_of_format_1_are_still_graded(tmp_path):
-    stored = Path(__file__).parent / "stored"
-    shutil.copytree(stored / "graded-1", tmp_path / "out")
-    submission = shutil.copy(stored / "submission-1.json", tmp_path / "ann.ipynb")
-    assert main(["grade", str(stored / "assignment-1.toml"), str(submission), "--out", str(tmp_path / "out")]) == 0
+    shutil.copytree(STORED / "graded-1", tmp_path / "out")
+    submission = shutil.copy(STORED / "submission-1.json", tmp_path / "ann.ipynb")
+    assert main(["grade", str(STORED / "assignment-1.toml"), str(submission), "--out", str(tmp_path / "out")]) == 0
     assert list(table(tmp_path / "out" / "gradebook.csv")[0].values()) == ["ann", "1.5", "2", "ok", "1", "0.5"]
-
-
-def test_typed_but_unrecorded_answers_are_flagged_and_can_be_marked_by_hand(course, tmp_path):
-    notebook = run(
-        course / f"{NAME}.ipynb", "007", {"what_to_do": "['B. Nobody']", "ratio": "5", "womens_slope": "1 / 2"}
-    )[0]
-    cell_of(notebook, "ratio")["source"] = 'hw.answer("ratio", 2.5)'
-    notebook["cells"].append({"cell_type": "markdown", "id": "f3", "source": "My essay"})
-    folder, out = write(tmp_path / "class", {"a.ipynb": json.dumps(notebook)}), tmp_path / "out"
-    assert grade(course, folder, out) == 0
-    [row] = table(out / "gradebook.csv")
-    assert [row[name] for name in ("status", "what_to_do", "conclusion", "p_without")] == [
-        "unrecorded answer",
-        "",
-        "",
-        "0",
-    ]
-    page = (out / "feedback" / "007.html").read_text("utf-8")
-    assert (page.count("was not run with it"), "My essay" in page) == (2, True)
-    with (out / "marks.csv").open("a") as file:
-        file.write("conclusion,7,,1.5\n")
-    assert grade(course, folder, out) == grade(course, folder, out) == 0
-    assert [table(out / "gradebook.csv")[0][name] for name in ("conclusion", "status")] == [
-        "1.5",
-        "unrecorded answer; overridden",
-    ]
-    (out / "marks.csv").rename(out / "done.csv")
-    assert grade(course, folder, out) == 1
 
 
 def test_an_entered_mark_scales_with_its_questions_points(course, class_files, tmp_path):

@@ -2,27 +2,22 @@
 
 import json
 import re
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import nbformat
 import numpy as np
 import pytest
 import statsmodels.formula.api as smf
-from classroom import run, said, small_copy
+from classroom import handout_in, run, said, small_copy
 from helpers import close, control, send
 
 import labkit as lk
 from labkit.cli import main
 from labkit.homework.assignment import BUILT_IN, Assignment
+from labkit.homework.collection import collect
 from labkit.homework.grading import grade
-from labkit.homework.handout import PACKED, Handout
 from labkit.homework.kinds import Question
-from labkit.homework.submissions import read_submissions
 from labkit.homework.variants import fingerprint, make_recipe
-
-
-def handout_in(path):
-    return Handout.unpack(PACKED.search(path.read_text("utf-8"))[0])
 
 
 @pytest.fixture(scope="module")
@@ -42,15 +37,15 @@ def test_solutions_earn_full_marks_for_200_ids_and_a_friends_answers_under_half(
         notebook, names = run(tmp_path / f"{name}-solutions.ipynb", f"s{number}")
         (tmp_path / "class" / f"s{number}.ipynb").write_text(json.dumps(notebook))
         if number < 40:
-            answers = {question: repr(record["value"]) for question, record in names["hw"]._records.items()}
+            answers = {question: repr(record.value) for question, record in names["hw"]._records.items()}
             copied = run(tmp_path / f"{name}.ipynb", f"friend{number}", answers)[0]
             (tmp_path / "class" / f"friend{number}.ipynb").write_text(json.dumps(copied))
     assignment = Assignment(source)
     assert 8 <= len(assignment.questions) <= 12
     automatic = sum(question.points for question in assignment.questions if not question.is_written)
-    results = grade(assignment, read_submissions(tmp_path / "class", tmp_path / "out"), None)
-    assert [(each.score, each.status) for each in results if each.student[0] == "s"] == [(automatic, "ok")] * 200
-    assert np.mean([each.score for each in results if each.student[0] == "f"]) < automatic / 2
+    results = grade(assignment, collect([tmp_path / "class"], tmp_path / "out"))
+    assert [(each.score, each.status) for each in results if each.name[0] == "s"] == [(automatic, "ok")] * 200
+    assert np.mean([each.score for each in results if each.name[0] == "f"]) < automatic / 2
 
 
 def test_the_alcohol_keys_are_what_statsmodels_finds(practice):
@@ -73,7 +68,7 @@ def test_a_graded_handout_holds_no_key_reveals_nothing_and_has_other_variants(pr
     graded, rehearsal = handout_in(path), handout_in(practice)
     assert (graded.keys, len(graded.pool)) == ([], 60)
     assert not re.search(
-        r"hint|That is|rubric|One point|\.ratio\(", path.read_text("utf-8") + json.dumps(graded.contents)
+        r"hint|That is|rubric|One point|\.ratio\(", path.read_text("utf-8") + json.dumps(asdict(graded))
     )
     drawn = [fingerprint(each.variant(seed)) for each in (graded, rehearsal) for seed in each.pool]
     assert len(set(drawn)) == len(drawn)
@@ -103,17 +98,18 @@ def test_practice_recognises_the_usual_mistakes(practice):
     assert "✓ Right" in said(names, "hw.answer('largest_residual', round(cases.studentized.max(), 2))")
     refused = said(names, "hw.answer('largest_residual', [1, 2])")
     assert "Give a number" in refused
-    assert "earlier answer stands" in refused
-    assert re.search("1 of 10.*Still missing: womens_slope.*save", said(names, "hw.check()"), re.DOTALL)
+    assert "Look again at largest_residual" in said(names, "hw.check()")
+    said(names, "hw.answer('largest_residual', 1)")
+    assert re.search("1 of 10.*: womens_slope, .*save", said(names, "hw.check()"), re.DOTALL)
 
 
 def test_a_view_answers_only_once_it_has_been_touched(practice):
     names = run(practice, "ann", {"covering_pair": "[1, 2]"})[1]
     view = names["view"] = lk.InfluenceExplorer("Metabol ~ Gastric * Sex", names["data"])
     view.pages.value = "Residuals"
-    assert "earlier answer stands: 1, 2" in said(names, "hw.answer('covering_pair', view)")
+    assert "The view is as it started" in said(names, "hw.answer('covering_pair', view)")
     send(view, "toggle", 4)
-    assert "Put in the cell [5]" in said(names, "hw.answer('covering_pair', view)")
+    assert "rewritten to hold [5]" in said(names, "hw.answer('covering_pair', view)")
     view = names["view"] = lk.SelectionStepper("Metabol ~ Gastric * Sex * Alcohol", names["data"], method="backward")
     control(view, "Next").click()
     assert '["- Gastric:Sex:Alcohol"]' in said(names, "hw.answer('backward_path', view)")

@@ -1,0 +1,40 @@
+"""Markdown as HTML. Its mathematics becomes MathML, which a browser draws with no script and no network."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from html import escape, unescape
+from typing import Any
+from xml.etree.ElementTree import tostring
+
+from markupsafe import Markup
+
+
+@lru_cache(maxsize=1024)
+def as_html(text: str) -> Markup:
+    """Any HTML in the text is shown as text."""
+    return Markup(_converter()(text))
+
+
+@cache
+def _converter() -> Callable[[str], Any]:
+    import mistune  # slow to import, and few pages need it
+
+    renderer = mistune.HTMLRenderer(escape=True)
+    converter = mistune.create_markdown(renderer=renderer, plugins=["math", "table"])
+    renderer.register("inline_math", lambda _, latex: _mathml(latex, "inline"))
+    renderer.register("block_math", lambda _, latex: _mathml(latex, "block"))
+    return converter
+
+
+def _mathml(latex: str, display: str) -> str:
+    from latex2mathml.converter import convert_to_element
+
+    try:
+        math = convert_to_element(latex, display=display)
+    except Exception:  # its errors have no common root
+        return f"<code>{escape(latex)}</code>"
+    # The library's own writer would turn \text{<b>} into a tag.
+    for element in math.iter():
+        element.text = element.text and unescape(element.text)
+        element.attrib.pop("href", None)
+    return tostring(math, "unicode", short_empty_elements=False)
