@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from labkit.errors import LabkitError
-from labkit.homework.calls import CALL_START, Call, NoLiteral, calls_in, runs_alike
+from labkit.homework.calls import CALL_START, Call, NoLiteral, calls_in, only_states, runs_alike
 from labkit.homework.kinds import KINDS, MOST_CHARACTERS, Question, is_blank
 from labkit.homework.submission import Cell, Record
 
@@ -21,7 +21,7 @@ _HEADING = re.compile(r"#+ *Question (\d{1,4})\b( \([\d.]+ points?\)$)?", re.IGN
 _OWN_CELLS = re.compile(r"Usual mistakes:|# .*Type your ID between the quotes", re.DOTALL)
 _HOW = "|".join(re.escape(kind.how).replace(r"\{tolerance\}", r"[\d.]*\d") for kind in KINDS.values())
 _HOW_TO_ANSWER = re.compile(rf"^Give (?:{_HOW})\.(?: Or .*`\.\.\.`\.)?")
-_OWN_LINES = re.compile(r"## Before you finish|# Your working|hw\.check\(\)|view\d+( = .*)?")
+_OWN_LINES = re.compile(r"## Before you finish|# Your working|hw\.(check|correct_id)\(.*|view\d+( = .*)?")
 
 
 @dataclass
@@ -200,9 +200,19 @@ class _Additions:
             if not parts and (parts := self._stray_prose()):
                 answer.doubt = "Nothing stands under this question, so this is what was written elsewhere."
             answer.value = "\n\n".join(parts)[: 2 * MOST_CHARACTERS] or None
-        elif answer.is_empty and (parts := [*prose, *beside, *([] if answer.has_cell else self._code[name])]):
+        elif answer.is_empty and (parts := [*prose, *beside, *self._answer_like(question, answer.has_cell)]):
             answer.typed = "\n\n".join(parts)[:MOST_CHARACTERS]
             answer.doubt = f'It is not in the place of the {KINDS[question.kind].blank} in hw.answer("{name}", ...).'
+
+    def _answer_like(self, question: Question, has_cell: bool) -> list[str]:
+        """Cells of working that only state something, and prose elsewhere that names the question."""
+        name, number = question.name, self._questions.index(question) + 1
+        mention = re.compile(rf"\bQ(uestion)?\W*{number}(?!\d|\.\d)|\b{name}\s*[:=]", re.IGNORECASE)
+        elsewhere = [text for under, texts in self._prose.items() if under != name for text in texts]
+        return [
+            *(code for code in self._code[name] if not has_cell or only_states(code)),
+            *filter(mention.search, elsewhere),
+        ]
 
     def _stray_prose(self) -> list[str]:
         essays = {question.name for question in self._questions if question.is_written}

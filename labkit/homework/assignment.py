@@ -5,7 +5,6 @@ import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -151,16 +150,20 @@ class Assignment:
         source = settings["source"] or self.data.attrs.get("source") or "the study"
         if not self.model:
             return RealTable.of(self.data, source)
-        jitter = self._given.get("jitter", JITTER_OF_FORMAT_1) if handout_format == 1 else settings["jitter"]
-        return make_recipe(self.data, self.model, settings["resemblance"], jitter, settings["interchangeable"], source)
+        is_old = handout_format == 1
+        jitter = self._given.get("jitter", JITTER_OF_FORMAT_1) if is_old else settings["jitter"]
+        data, alike = self._table(handout_format), settings["interchangeable"]
+        return make_recipe(data, self.model, settings["resemblance"], jitter, alike, source, keeps_row_numbers=is_old)
 
-    @cached_property
-    def _fingerprint(self) -> str:
-        return fingerprint(self.data)
+    def _table(self, handout_format: int) -> pd.DataFrame:
+        """When handouts of format 1 were made, NA in a column of text was read as a level."""
+        if handout_format > 1 or not self.data_file:
+            return self.data
+        return labkit.read_data(self.data_file, text=self.data.select_dtypes(exclude="number").columns)
 
     def edition(self, questions: Sequence[Question], handout_format: int = handout.FORMAT) -> str:
         """It covers what students are given, so points, tolerances, solutions and hints can be mended for a regrade."""
-        parts = ["edition", self.name, self._fingerprint, list(map(_asked, questions))]
+        parts = ["edition", self.name, fingerprint(self._table(handout_format)), list(map(_asked, questions))]
         if handout_format > 1:
             settings = self._settings
             numbers = [float(settings[name]) for name in ("resemblance", "jitter", "variants")]

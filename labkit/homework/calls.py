@@ -57,6 +57,14 @@ def calls_in(source: str) -> list[Call]:
     return calls
 
 
+def only_states(source: str) -> bool:
+    """Whether a cell works nothing out: it holds comments, literals, or words that are not Python."""
+    return all(
+        isinstance(each, ast.Expr) and _literal(each.value, {}) is not NoLiteral.COMPUTED
+        for each in parse(source) or ()
+    )
+
+
 def runs_alike(source: str, other: str, question: str) -> bool:
     """Whether two texts of a cell work out this question's answer by the same code, whatever the layout."""
     return source.strip() == other.strip() or _working(source, question) == _working(other, question)

@@ -40,7 +40,9 @@ def grade_into(
     joins = last.joins | read_joins(join, submissions, roster)
     joins = {wrong: right for wrong, right in joins.items() if wrong != normal_id(right)}
     set_aside = _set_aside(last.set_aside, use, submissions, Owners(submissions, roster, joins))
-    results = grade(assignment, submissions, roster, joins, set_aside)
+    results = grade(
+        assignment, submissions, roster, joins, set_aside, {each.student: each.data_id for each in last.entries}
+    )
     marks = MarksFile(out / "marks.csv", assignment, last)
     if not force:
         _refuse_other_gradebook(out, assignment, last)
@@ -75,7 +77,7 @@ def grade_into(
     for stale in set(last.pages) - set(ledger.pages):
         (out / "feedback" / Path(stale).name).unlink(missing_ok=True)
     _write_pages(out, assignment, results)
-    return list(_report(out, results, marks, roster, scores))
+    return list(_report(out, results, marks, roster, scores, (assignment.name, assignment.title)))
 
 
 def _set_aside(earlier: list[str], use: list[str], submissions: list[Submission], owners: Owners) -> list[str]:
@@ -111,6 +113,11 @@ def _refuse_to_lose_marks(out: Path, results: list[Result], marks: MarksFile, la
     }
     if lost:
         raise _refusal(out, f"has marks for {listing(sorted(lost), 4)}, whose work is now missing or cannot be graded")
+    if marks.is_permuted:
+        raise LabkitError(
+            f"In {marks.path}, {len(marks.changed)} marks have changed places ({listing(marks.changed, 3)}). Was the "
+            "points column sorted by itself? Undo that, or add --force if they are right. Nothing was changed."
+        )
     if marks.lost:
         raise _refusal(
             out, f"counts {count(len(marks.lost), 'mark')} that marks.csv no longer has ({listing(marks.lost, 3)})"
@@ -144,7 +151,12 @@ def _final_scores(results: list[Result]) -> dict[Person, float | None]:
 
 
 def _report(
-    out: Path, results: list[Result], marks: MarksFile, roster: Roster | None, scores: dict[Person, float | None]
+    out: Path,
+    results: list[Result],
+    marks: MarksFile,
+    roster: Roster | None,
+    scores: dict[Person, float | None],
+    titles: tuple[str, ...],
 ) -> Iterator[str]:
     if roster:
         ways = Counter(result.owner.matched_by for result in results if result.owner.matched_by)
@@ -154,12 +166,16 @@ def _report(
         yield f"{times:5}  {status}"
     to_settle = [f"{each.name}: {each.flags[flag]}" for each in results for flag in _TO_SETTLE if flag in each.flags]
     yield from list(dict.fromkeys(to_settle))[:20]
+    if marks.changed:
+        yield f"Changed since the last run: the mark of {listing(marks.changed)}."
     if marks.lapsed:
         yield f"No longer counted, as the answer has changed: the mark of {listing(marks.lapsed)}."
     yield f"Wrote {out / 'gradebook.csv'}. Open {out / 'class.html'} for the details."
     if roster:
         blank = sum(scores.get(person) is None for person in roster.people)
         yield f"Wrote {out / 'upload.csv'} for your course site. Left blank, as missing or not fully marked: {blank}."
+        if at_risk := [each.id for each in roster.scored_already(*titles) if scores.get(each) is None]:
+            yield f"The site has a score for {listing(at_risk)}, which a blank may clear. Delete those rows to keep it."
     if any("to mark" in result.flags for result in results):
         yield f"Enter points for the answers in {out / 'marks.csv'}, and run this again."
 
@@ -180,7 +196,8 @@ def _write_pages(out: Path, assignment: Assignment, results: list[Result]) -> No
         "class.html",
         title=f"{title} (the class)",
         results=sorted(results, key=lambda result: not set(result.flags) - {"to mark"}),
-        scores=[result.score for result in graded],
+        students=len({result.name for result in results if result.owner.person}),
+        scores=[score for score in _final_scores(results).values() if score is not None],
         questions=_question_summaries(assignment, graded),
         most=most,
         written=written,

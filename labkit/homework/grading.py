@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -79,12 +79,17 @@ def grade(
     roster: Roster | None = None,
     joins: dict[str, str] | None = None,
     set_aside: Collection[str] = (),
+    data_ids: Mapping[str, str] | None = None,
 ) -> list[Result]:
-    """`set_aside` has the digests of files that do not count, so long as their student has another that does."""
+    """`set_aside` has the digests of files that do not count, so long as their student has another that does.
+
+    `data_ids` are those of the last run, by student.
+    """
     owners = Owners(submissions, roster, joins or {})
     files: dict[object, dict[str, Submission]] = defaultdict(dict)
     for each in submissions:  # the very same file twice is one file
-        files[owners.of_file[each.file].person or each.file].setdefault(each.digest or each.file, each)
+        if each.file not in owners.extras:
+            files[owners.of_file[each.file].person or each.file].setdefault(each.digest or each.file, each)
     grader, results = _Grader(assignment, Verifier(assignment, submissions), owners), []
     with progress("Grading") as advance:
         for own in files.values():
@@ -95,7 +100,7 @@ def grade(
         if person not in files:
             flags = {"no submission": "No file is known to be from this student."}
             results.append(Result(None, Owner(person), flags, _unmarked(assignment, ""), data_id=normal_id(person.id)))
-    _separate_data_ids(results)
+    _separate_data_ids(results, data_ids or {})
     return sorted(results, key=lambda result: (not result.owner.person, normal_id(result.name), result.saved))
 
 
@@ -109,15 +114,14 @@ def _note_repeats(results: list[Result]) -> list[Result]:
     return results
 
 
-def _separate_data_ids(results: list[Result]) -> None:
-    """Two students who typed one ID must not share their marks."""
-    names = defaultdict(set)
-    for result in results:
-        names[result.data_id].add(result.name)
-    for result in results:
-        own_ids = map(normal_id, result.owner.person.ids.values()) if result.owner.person else ()
-        if len(names[result.data_id]) > 1 and result.data_id not in own_ids:
-            result.data_id += f" as {normal_id(result.name)}"
+def _separate_data_ids(results: list[Result], earlier: Mapping[str, str]) -> None:
+    """Two students who typed one ID must not share their marks. The one who had it first keeps it."""
+    claims = {(each.name, each.data_id) for each in results if each.submission}
+    holders = {data_id: student for student, data_id in earlier.items() if (student, data_id) in claims}
+    for result in sorted(results, key=lambda each: each.owner.is_disputed):
+        apart = f"{result.data_id} as {normal_id(result.name)}"
+        if earlier.get(result.name) == apart or holders.setdefault(result.data_id, result.name) != result.name:
+            result.data_id = apart
 
 
 def _unmarked(assignment: Assignment, digest: str) -> list[Mark]:
@@ -280,7 +284,7 @@ def _mark_question(task: Task, answer: Answer, variants: list[_Variant], flags: 
     elif answer.is_damaged:
         flags["damaged answer"] = "A recorded answer is not one that labkit could have written."
     elif answer.doubt:
-        flags["unrecorded answer"] = "Something that was typed could not be taken as an answer, and needs a person."
+        flags["unrecorded answer"] = "Something that was typed could not be taken as an answer automatically."
     if answer.rivals:
         mark.remarks.append("Several cells answer this. The one run last counts, or the lowest if some were not run.")
         flags["repeated answers"] = "Some questions have answer cells that disagree."

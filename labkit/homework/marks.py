@@ -33,9 +33,14 @@ class MarksFile:
         self._numbers: dict[str, int] = {}  # of those rows in the file
         self._added: dict[int, Row] = {}  # by row number
         self._released: set[str] = set()  # keys that are gone, but whose marks are not
-        self.lapsed: list[str] = []
         if path.exists():
             self._read()
+        self.lapsed: list[str] = []
+        marked = self.marked
+        before = {key: points for key, points in ledger.marked.items() if points is not None and key in marked}
+        now = {key: _number(self._rows[key]["points"]) for key in before}
+        self.changed = [_whose(self._rows[key]) for key in before if now[key] != before[key]]
+        self.is_permuted = len(self.changed) > 2 and sorted(now.values()) == sorted(before.values())
 
     @property
     def marked(self) -> dict[str, float | None]:
@@ -78,11 +83,15 @@ class MarksFile:
                 rows[key] = old | _describe(result, mark, rubric) | {"out_of": out_of, "key": key}
                 for result, mark, _ in answers:
                     self._give(rows[key], mark, result)
+                # Every row of a question is on one scale, that of the pages.
+                if old["points"] and mark.question.points and _number(out_of) != mark.question.points:
+                    points = f"{mark.points:.12g}".replace(".", "," if self._delimiter == ";" else ".")
+                    rows[key] |= {"points": points, "out_of": f"{mark.question.points:g}"}
         for key, old in self._rows.items():
             if key not in rows and _holds_work(old):
                 rows[key] = old | {"note": _LAPSED, "key": key}
                 if old["points"] and old["note"] != _LAPSED:
-                    self.lapsed.append(f"{old['question']} for {old['student']}")
+                    self.lapsed.append(_whose(old))
         self._rows = rows
         for result in results:
             if result.is_graded and any(mark.points is None for mark in result.marks):
@@ -156,7 +165,7 @@ class MarksFile:
             raise self._error(number, f"{student!r} {cause}")
         own = [result for result in results if result.name == found[0]]
         earlier = [each for each in self._ledger.entries if each.student == found[0] or any(map(each.is_about, own))]
-        return earlier or list(map(Entry.of, own))
+        return [each for each in earlier if each.is_graded] or earlier or list(map(Entry.of, own))
 
     def _give(self, row: Row, mark: Mark, result: Result) -> None:
         """Points are out of the row's own `out_of`, so they scale if the question's worth is changed."""
@@ -213,6 +222,10 @@ def _describe(result: Result, mark: Mark, rubric: str) -> Row:
         "rubric": rubric or (mark.expected and f"The key is {mark.expected}"),
         "note": " ".join(notes).strip(),
     }
+
+
+def _whose(row: Row) -> str:
+    return f"{row['question']} for {row['student']}"
 
 
 def _signature(row: Row) -> list[str]:

@@ -49,11 +49,15 @@ class Owners:
         self._unlisted: dict[str, Person] = {}
         self._claimed = {self._meant(each.student) for each in submissions if each.student}
         self.of_file = {each.file: self._owner(each) for each in submissions}
-        with_work = {self.of_file[each.file].person for each in submissions if each.handout}
-        for each in submissions:  # a PDF beside the notebook is not a second attempt
+        self.extras: set[str] = set()  # a PDF beside the notebook is not a second attempt
+        with_work = [self.of_file[each.file] for each in submissions if each.handout]
+        for each in submissions:
             is_extra = not each.handout and (not each.problem or each.problem[0] in _NOT_WORK)
-            if is_extra and self.of_file[each.file].person in with_work:
-                self.of_file[each.file] = Owner(None)
+            person = self.of_file[each.file].person
+            for owner in (owner for owner in with_work if owner.person is person) if is_extra and person else ():
+                self.extras.add(each.file)
+                told = owner.flags.get("other file", "Also handed in, and not graded:")
+                owner.flags["other file"] = f"{told} {each.file}"
 
     def is_someone_elses(self, student: str, person: Person) -> bool:
         found = self._find(student)

@@ -25,6 +25,7 @@ _ID_HEADINGS = [
 ]
 _NAME_HEADING = re.compile("(first|last|full|given|family|sur|student)?name")
 _CANVAS_HEADINGS = ("section", "rootaccount")  # which identify nobody, but which its import insists on
+_ITEM_ENDING = re.compile(r" \(\d+\)$| \[Total Pts| Points Grade")  # what a site adds to an assignment's title
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 
 
@@ -53,6 +54,7 @@ class Person:
     ids: Mapping[str, str]  # by heading, with the main one first
     name: str = ""
     cells: tuple[str, ...] = ()  # of the identifying columns
+    others: tuple[str, ...] = ()  # of the rest
 
     @property
     def id(self) -> str:
@@ -89,14 +91,17 @@ class Roster:
         """Everyone whom this text could mean, by the surest way that finds anyone, with the column that matched."""
         return next((index[spelled] for spell, index in self._ways if (spelled := spell(text)) in index), {})
 
+    def _own_columns(self, titles: Iterable[str]) -> list[str]:
+        wanted = set(map(_plain, titles))
+        return [each for each in self._others if _plain(_ITEM_ENDING.split(each)[0]) in wanted]
+
+    def scored_already(self, *titles: str) -> list[Person]:
+        places = [self._others.index(heading) for heading in self._own_columns(titles)[:1]]
+        return [each for each in self.people for place in places if re.search(r"\d", each.others[place])]
+
     def upload(self, scores: Mapping[Person, float | None], *titles: str) -> str:
         """The scores, under the site's own column for one of these titles if it has one, or else the first title."""
-        wanted = set(map(_plain, titles))
-        known = [
-            each
-            for each in self._others
-            if _plain(re.split(r" \(\d+\)$| \[Total Pts| Points Grade", each)[0]) in wanted
-        ]
+        known = self._own_columns(titles)
         if self.site != "Brightspace":
             heading = known[0] if known else titles[0]
             return as_csv([[*self.headings, heading], *([*each.cells, scores.get(each)] for each in self.people)])
@@ -129,7 +134,8 @@ def read_roster(path: Path) -> Roster:
         cells = tuple(_whole(cell, number, path) if place in ids else cell for place, cell in enumerate(cells))
         known = {header[place]: value for place in ids if (value := cells[place].removeprefix("#"))}
         if known:  # Canvas has rows such as Points Possible
-            person = Person(known, name, tuple(cells[place] for place in kept))
+            rest = tuple(cell for place, cell in enumerate(cells) if place not in kept)
+            person = Person(known, name, tuple(cells[place] for place in kept), rest)
             people.setdefault(tuple(map(normal_id, known.values())), person)
     if not people:
         raise LabkitError("The roster has a heading, but no IDs under it.")

@@ -9,7 +9,10 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from labkit.data.grid import Rows, decode, read_bytes, read_grid
+from labkit.data.grid import as_text
+from labkit.data.sources import read_bytes, read_grid
+from labkit.data.text_files import decode
+from labkit.data.workbooks import is_workbook
 from labkit.errors import LabkitError
 
 DELIMITERS = ",;\t"
@@ -25,11 +28,11 @@ def local_delimiter() -> str:
     return ";" if decimal_mark == "," else ","
 
 
-def read_rows(path: Path, is_heading: Callable[[str], bool]) -> tuple[Rows, str]:
+def read_rows(path: Path, is_heading: Callable[[str], bool]) -> tuple[dict[int, list[str]], str]:
     """The rows that are not empty, and the delimiter. That is told from the headings, since an essay may hold any."""
     content = read_bytes(path)
-    if content.startswith(b"PK\x03\x04"):
-        return read_grid(content).rows, ","
+    if is_workbook(content):
+        return {number: list(map(as_text, cells)) for number, cells in read_grid(content).rows.items()}, ","
     text = re.sub(r'\A"?sep=."?(?=[\r\n])', "", decode(content))
 
     def headings_found(delimiter: str) -> tuple[int, int]:

@@ -3,6 +3,8 @@
 import os
 import time
 from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -41,7 +43,7 @@ class Homework:
         self._questions = {question.name: question for question in self._handout.questions}
         self._records: dict[str, Record] = {}
         self._recorded_in: dict[str, int] = {}  # how many cells had been run by then
-        self._run = Run([])
+        self._run, self._run_times = Run([]), dict[int, float]()
         self._first_run = len(cells_run())
         self._earlier_ids = self._find_earlier_ids()
         self._greet()
@@ -51,12 +53,12 @@ class Homework:
         """A fresh copy of your table."""
         return self._data.copy()
 
-    def answer(self, name: str, value: object) -> None:
+    def answer(self, name: str, value: object = ..., *more: object) -> None:
         """Give your answer to a question. A view stands for its dropped cases, its terms or its path."""
         require_choice("question", name, self._questions)
         question, history = self._questions[name], cells_run()
         if len(history) != len(self._run.history):
-            self._run = Run(history)
+            self._run, self._run_times[len(history)] = Run(history), time.time()
         argument = self._run.argument(name)
         views = self._run.views_behind(argument) if argument else {}
         if isinstance(value, Clickable) and not any(value is each for each in views.values()):
@@ -65,6 +67,8 @@ class Homework:
             self._show([f"Not recorded: {name}. Give {question.how}."])
             return
         try:
+            if more:
+                raise LabkitError("Give one value: a decimal has a point, and several things go in [brackets].")
             given = question.read(_from_view(value, question) if isinstance(value, Clickable) else value, self._data)
         except LabkitError as error:
             self._records.pop(name, None)
@@ -78,8 +82,10 @@ class Homework:
         if any(map(was_clicked, views.values())):
             if argument:
                 self._run.pin(argument, literal)
-                lines.append(f"Clicks do not survive a restart, so the cell is rewritten to hold {literal}.")
-                lines.append("If it is not, type that in. To take a new answer from the view, type its name again.")
+                lines += [
+                    f"A restart loses clicks, so the cell is rewritten to hold {literal}. It need not be run again.",
+                    f"If it still names the view, type {literal} there. To answer anew, name the view again.",
+                ]
             else:
                 lines.append(f"Clicks do not survive a restart. Put in the cell {literal}, which does.")
         self._record(question, given, lines)
@@ -180,14 +186,21 @@ class Homework:
         """The saved notebook's answers, brought up to date by the cells that have been run since the set-up cell."""
         questions = self._handout.questions
         answers = read_answers(saved.cells if saved else [], questions, self._data, self._is_own)
-        latest = {name: Cell(True, record.code or "", (record,)) for name, record in self._records.items()}
+        saved_at = saved.saved.timestamp() if saved and saved.saved else 0.0
+        unsaved = (record for record in self._records.values() if record.time > saved_at)
+        latest = {record.question: Cell(True, record.code or "", (record,)) for record in unsaved}
         for count, source in enumerate(cells_run()[self._first_run :], self._first_run + 1):
             for call in calls_in(source):
-                if count > self._recorded_in.get(call.question, 0) and not is_blank(call.value):
+                is_later = count > max(self._recorded_in.get(call.question, 0), self._runs_when_saved(saved_at))
+                if is_later and not is_blank(call.value):
                     latest[call.question] = Cell(True, source)  # it was run, and recorded nothing
         for name in latest.keys() & answers.keys():
             answers[name] = read_answers([latest[name]], [self._questions[name]], self._data)[name]
         return {name: answers[name] for name in self._questions}
+
+    def _runs_when_saved(self, saved_at: float) -> int:
+        """How many cells are known to have been run before that moment."""
+        return max((count for count, moment in self._run_times.items() if moment < saved_at), default=0)
 
     def _is_own(self, record: Record) -> bool:
         return (record.data, record.edition) == (self._fingerprint, self._handout.edition)
@@ -206,7 +219,7 @@ class Homework:
             for path in named[:1] or sorted(Path().glob("*.ipynb"), key=os.path.getmtime, reverse=True):
                 copy = read_submission(path.name, read_start(path, MOST_BYTES))
                 if copy.handout == self._packed and (named or normal_id(copy.typed_id) == normal_id(self.student)):
-                    return copy
+                    return replace(copy, saved=datetime.fromtimestamp(path.stat().st_mtime))
         return None
 
     def _show(self, lines: list[str], record: Record | None = None, tone: str = "plain", advice: str = "") -> None:

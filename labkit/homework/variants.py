@@ -11,7 +11,7 @@ import pandas as pd
 
 from labkit.errors import LabkitError
 from labkit.regression.arrays import Floats, Ints
-from labkit.regression.design import names_the_cases
+from labkit.regression.disguises import names_the_cases
 from labkit.regression.fit import ols
 
 _LOG_SCALES = {"log": 1.0, "log2": np.log(2), "log10": np.log(10)}
@@ -144,7 +144,13 @@ def _levels(column: "pd.Series[Any]") -> list[str]:
 
 
 def make_recipe(
-    data: pd.DataFrame, model: str, resemblance: float, jitter: float, interchangeable: list[str], source: str
+    data: pd.DataFrame,
+    model: str,
+    resemblance: float,
+    jitter: float,
+    interchangeable: list[str],
+    source: str,
+    keeps_row_numbers: bool = False,
 ) -> Recipe:
     """A case's response keeps `resemblance` of its residual, and gets fresh noise for the rest of the variance."""
     data = data.reset_index(drop=True).rename_axis(str(data.index.name or "Case"))
@@ -159,7 +165,7 @@ def make_recipe(
         [
             each
             for place, each in enumerate(data.columns)
-            if each in fit.model.sources or not names_the_cases(data, place)
+            if each in fit.model.sources or not names_the_cases(data, place, by_numbering=not keeps_row_numbers)
         ]
     ]
     if unknown := set(interchangeable) - (set(data.columns) - {name}):

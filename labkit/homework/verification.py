@@ -60,7 +60,14 @@ class Verifier:
         if handout.name != assignment.name:
             return UngradableError("other assignment", f"This notebook is for {str(handout.name)[:80]}.")
         tasks = assignment.as_worded_in(handout.questions)
-        if tasks is None or handout.edition != assignment.edition(handout.questions, handout.format):
+        carriers = self._carried_by[packed]
+        # What most of a class has was handed out, and it carries its own data.
+        is_vouched_for = (
+            handout.format == 1 and carriers >= FEWEST_WITNESSES and 2 * carriers > self._carried_by.total()
+        )
+        if tasks is None or not (
+            is_vouched_for or handout.edition == assignment.edition(handout.questions, handout.format)
+        ):
             return UngradableError(
                 "other version",
                 "Its data or questions differ from the assignment's. Grade it with the file that it was made from, or "
@@ -68,8 +75,7 @@ class Verifier:
             )
         if handout.practice:
             return UngradableError("practice version", "This is the practice notebook, which checks its own answers.")
-        carriers = self._carried_by[packed]
-        if handout.format == 1 and carriers >= FEWEST_WITNESSES and 2 * carriers > self._carried_by.total():
+        if is_vouched_for:
             return Verified(handout, tasks)
         # 0 and False are equal, but would draw other data.
         if handout.practice is not False or any(type(seed) is not int for seed in handout.pool):

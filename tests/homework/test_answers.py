@@ -1,6 +1,8 @@
 """What the student's notebook shows is what counts."""
 
 import json
+import os
+import time
 
 import pytest
 from classroom import STORED, cell_of, run, run_all, run_cell, said, table
@@ -72,6 +74,22 @@ def test_what_cannot_be_read_goes_to_a_person(quiz, source, keeps_output):
     assert [each["question"] for each in table(quiz.marks)] == ["sigma", "why"]
     quiz.enter("1")
     assert quiz.graded()["ann"]["score"] == "4"
+
+
+@pytest.mark.parametrize(("kind", "source", "place"), [("code", "2.4", 5), ("markdown", "Q1: it is 2.4", 99)])
+def test_an_answer_in_the_wrong_cell_goes_to_a_person(quiz, kind, source, place):
+    notebook = quiz.work("ann", sigma="...", pick="...")
+    notebook["cells"].insert(place, {"cell_type": kind, "source": source})
+    assert [quiz.alone(notebook)[name] for name in ("sigma", "pick")] == ["", "0"]
+
+
+def test_check_goes_by_the_saved_notebook_once_that_is_the_newer(quiz):
+    notebook, names = run(quiz.handout, "ann", {"sigma": "2", "why": "'Draft'"})
+    cell_of(notebook, "why")["source"] = 'hw.answer("why", "Final")'
+    cell_of(notebook, "sigma").update(source="print(1)", outputs=[])
+    (quiz.folder / "mine.ipynb").write_text(json.dumps(notebook))
+    os.utime(quiz.folder / "mine.ipynb", (time.time() + 1,) * 2)
+    assert "1 of 4 questions answered, for ann.\n  why: Final\nLook again at sigma" in said(names, "hw.check()")
 
 
 def test_a_comment_added_after_the_run_changes_nothing_and_a_blank_is_just_blank(quiz):

@@ -88,7 +88,7 @@ def test_an_id_that_two_students_have_is_flagged_unless_the_file_name_settles_it
     assert [row["quiz"] for row in table(quiz.out / "upload.csv")] == ["", ""]
     (quiz.inbox / "a.ipynb").rename(quiz.inbox / "bob_502_1_a.ipynb")
     quiz.hand_in("bob_502_2_a.pdf", "%PDF")
-    assert quiz.graded(*quiz.roster(CANVAS))["777"]["status"] == "ok"
+    assert quiz.graded(*quiz.roster(CANVAS))["777"]["status"] == "other file"
     assert [row["quiz"] for row in table(quiz.out / "upload.csv")] == ["", "4"]
 
 
@@ -97,6 +97,10 @@ def test_a_notebook_with_a_classmates_id_is_held_until_the_marker_says(quiz):
         quiz.hand_in(name, quiz.work("alee", why='""'))
     assert [row["status"] for row in quiz.graded(*quiz.roster(CANVAS)).values()] == ["ok", "ID conflict"]
     assert [row["quiz"] for row in table(quiz.out / "upload.csv")] == ["4", ""]
+    anns = (quiz.inbox / "ann_501_1_a.ipynb").read_text()
+    quiz.hand_in("ann_501_1_a.ipynb", "{")
+    assert quiz.grade(*quiz.roster(CANVAS)) == 1
+    quiz.hand_in("ann_501_1_a.ipynb", anns)
     quiz.graded(*quiz.roster(CANVAS), "--join", "bob_502_2_a.ipynb=bray")
     assert [row["quiz"] for row in table(quiz.out / "upload.csv")] == ["4", "4"]
 

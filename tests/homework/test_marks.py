@@ -86,6 +86,19 @@ def test_a_sort_without_the_keys_is_refused(marked, capsys):
     assert marked.graded() == before
 
 
+def test_a_sort_of_the_points_alone_is_refused(marked, capsys):
+    rows = table(marked.marks)
+    write_table(marked.marks, [row | {"points": other["points"]} for row, other in zip(rows, rows[::-1], strict=True)])
+    assert marked.grade() == 1
+    assert "4 marks have changed places" in capsys.readouterr().err
+
+
+def test_marked_rows_move_to_a_questions_new_scale(marked):
+    marked.change("points = 3", "points = 6")
+    marked.graded()
+    assert [(row["points"], row["out_of"]) for row in table(marked.marks)] == [(each, "6") for each in "4602"]
+
+
 @pytest.mark.parametrize("locked", ["marks.csv", "gradebook.csv"])
 def test_a_file_that_is_open_elsewhere_loses_nothing(marked, monkeypatch, locked):
     def replace_unless_locked(draft, path):
