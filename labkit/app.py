@@ -6,7 +6,7 @@ from pathlib import Path
 
 from labkit.course import UPLOAD_SETTINGS
 from labkit.data.datasets import DATASETS
-from labkit.data.grid import read_bytes
+from labkit.data.sources import read_bytes
 from labkit.errors import LabkitError, suggestion
 from labkit.ipynb import code_cell, notebook_text
 from labkit.widgets.chooser import Chooser

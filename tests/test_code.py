@@ -22,6 +22,8 @@ CASES = [
     ("y ~ C(dose) + a:dose + nullable", None),
     (f"{quote(ODD[0])} ~ log({quote(ODD[1])}) * {quote(ODD[2])} + {quote(ODD[3])}", ODD[4]),
     ("y ~ 1", None),
+    ("1/w ~ log1p(count) + sin(2 * pi * a) + I((b - mean(b))^2) + ifelse(c > 0, c^2, 0) + pmax(d, 0)", None),
+    ("y - a ~ relevel(factor(g), 'r') + I(!flag) + I(dose %in% c(1, 10)) + C(floor(w)) + I(count %% 7)", None),
 ]
 
 
@@ -87,8 +89,9 @@ def test_plain_models_get_plain_code(people):
     analysis = lk.Analysis("log(Metabol) ~ Gastric * Sex", people)
     analysis.drop(4, "Recording error")
     analysis.restrict("Gastric", high=3)
-    assert analysis.code("r").splitlines() == [
-        "used <- data",
+    lines = analysis.code("r").splitlines()
+    assert "read.csv(" in lines[1]
+    assert lines[4:-1] == [
         "# Without 4: Recording error",
         "used <- used[-c(4), , drop = FALSE]",
         "used <- used[used$Gastric <= 3, , drop = FALSE]",
@@ -135,3 +138,28 @@ def test_r_drops_the_same_cases_when_it_reads_a_blank_as_text(r):
     close(
         r('data <- read.csv("data.csv")\n' + analysis.code("r") + "emit(coef(fit))", table)[0], analysis.fit.estimates
     )
+
+
+def test_code_after_saving_does_not_depend_on_types_that_the_file_forgot(tmp_path):
+    table = random_table(0).assign(k=np.arange(60, 105, dtype=np.int8), dose=pd.Categorical([1.0, 2.0, 5.0] * 15))
+    table = table.rename(columns={"a": 0, "y": 1})
+    study = lk.Analysis.load(lk.Analysis("`1` ~ `0` + I(k^2) + log(k) + dose", table).save(tmp_path / "a.json"))
+    assert list(study.data.columns[:2]) == [0, 1]
+    for data in (table, study.data):
+        exec(study.code("statsmodels"), names := {"data": data})
+        same_model(study, names["fit"].params, names["fit"].bse)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("formula", ["y ~ 0 + a + b", "y ~ a + b + twin", "y ~ a", "y ~ 1", "y ~ a * g"])
+def test_every_views_code_runs_for_awkward_models(r, formula):
+    table = random_table(2).eval("twin = 2 * a\ny = y + 20")
+    views = [lk.SelectionStepper, lk.ModelBuilder, lk.InfluenceExplorer, lk.PartialResidualExplorer, lk.RidgeExplorer]
+    views = [kind(formula, table) for kind in views] + [lk.RidgeExplorer(formula, table, penalty=0.1)]
+    for view in views:
+        for language in ("labkit", "statsmodels"):
+            exec(view.code(language), {"data": table})
+    script = "".join(f"shown <- capture.output({{\n{view.code('r')}}}); emit(deviance(fit))\n" for view in views)
+    close(r(script, table, ["car", "MASS"]), [[view.fit.ss_resid] for view in views])
+    if "twin" in formula:
+        close(r(f"emit(coef({{\n{views[-1].code('r')}}}))", table, ["MASS"])[0], lk.ridge(formula, table, 0.1).iloc[0])

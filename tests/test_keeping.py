@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from classroom import STORED
 from helpers import close, control, panel, random_table, rows, send, status
 
 import labkit as lk
@@ -57,8 +58,9 @@ def test_a_loaded_analysis_has_the_same_state_bookmarks_and_history(study, tmp_p
     assert [path.name for path in tmp_path.iterdir()] == ["mine.json"]
 
 
-def test_a_file_of_format_1_opens():
-    loaded = lk.Analysis.load(Path(__file__).parent / "stored" / "analysis-1.json")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_of_each_format_opens(version):
+    loaded = lk.Analysis.load(STORED / f"analysis-{version}.json")
     assert (loaded.dropped, loaded.bookmarks, len(loaded.past)) == ((31, 32), ("everyone",), 1)
     assert round(loaded.fit.coefficients().p_value.iloc[-1], 3) == 0.188
 
@@ -84,6 +86,28 @@ def test_labels_gaps_and_weights_survive(index, tmp_path):
     close(loaded.fit.estimates, study.fit.estimates, 0, 0)
 
 
+def test_a_file_opens_though_its_formula_would_now_be_refused():
+    loaded = lk.Analysis.load(STORED / "analysis-1-lenient.json")  # y ~ . + x1*x1, with row numbers and percentages
+    assert (loaded.terms, loaded.dropped) == (("x1", "Subj", "share"), (3,))
+
+
+def test_a_files_size_does_not_grow_with_its_history(tmp_path):
+    study = lk.Analysis("y ~ a", random_table(0, 50_000))
+    bare = study.save(tmp_path / "a.json").stat().st_size
+    study.restrict("a", high=0)
+    for label in study.fit.influence().index[:90]:
+        study.drop(label)
+    assert study.save(tmp_path / "a.json").stat().st_size < 1.1 * bare
+    loaded = lk.Analysis.load(tmp_path / "a.json")
+    assert (loaded.state, len(loaded.past), loaded.past[40]) == (study.state, 91, study.past[40])
+
+
+def test_what_could_not_be_opened_is_not_saved(study, tmp_path, monkeypatch):
+    monkeypatch.setattr("labkit.analysis.storage.MOST_BYTES", 1000)
+    with pytest.raises(lk.LabkitError, match="Nothing was saved"):
+        study.save(tmp_path / "a.json")
+
+
 def test_opening_a_file_shows_what_was_on_screen(study, tmp_path):
     bench = lk.explore(study)
     bench.tabs.value = "Influence"
@@ -99,7 +123,7 @@ def test_opening_a_file_shows_what_was_on_screen(study, tmp_path):
     [
         (lambda text: text[:500], "cut short"),
         (lambda text: text.replace("12.3", "12.4"), "damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer labkit"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer labkit"),
         (lambda text: "[]", "not a saved analysis"),
         (lambda text: "[" * 100_000, "not a saved analysis"),
     ],

@@ -14,9 +14,11 @@ import pandas as pd
 
 from labkit.analysis import storage
 from labkit.analysis.code import write_code
+from labkit.analysis.exclusions import carried_over
 from labkit.analysis.inputs import Inputs
 from labkit.analysis.results import Results
-from labkit.analysis.state import Exclusion, State
+from labkit.analysis.state import Exclusion, Range, State
+from labkit.data.frames import as_pandas
 from labkit.errors import DataError, LabkitError, ModelError, require_choice
 from labkit.formats import count, listing
 from labkit.regression.columns import Factor
@@ -37,6 +39,7 @@ class Analysis:
     """
 
     def __init__(self, formula: str, data: pd.DataFrame, weights: Weights = None) -> None:
+        data = as_pandas(data)
         self.design = build_design(formula, data, weights)
         if not self.design.cases.is_unique:
             repeated = self.design.cases[self.design.cases.duplicated()][0]
@@ -143,40 +146,23 @@ class Analysis:
         ):
             raise LabkitError(f"The ends of a range must be numbers, as in restrict({name!r}, high=3).")
         with self.batch():
-            ranges = [each for each in self.state.ranges if each[0] != name]
+            ranges = [each for each in self.state.ranges if each.column != name]
             if (low, high) != (None, None):
-                ranges.append((name, None if low is None else float(low), None if high is None else float(high)))
+                ranges.append(Range(name, None if low is None else float(low), None if high is None else float(high)))
             exclusions = {each.row: each for each in self.state.exclusions if each.restricts != name}
             # A case that the old range put out may lie outside another column's range too.
-            was_out = np.isin(np.arange(self.design.n), [each.row for each in self.state.exclusions])
-            for source, least, most in ranges:
-                values = np.asarray(self.design.sources[source])
-                outside = (values < (-np.inf if least is None else least)) | (
-                    values > (np.inf if most is None else most)
-                )
-                bounds = (
-                    ("" if least is None else f"{least:.10g} ≤ ") + source + ("" if most is None else f" ≤ {most:.10g}")
-                )
-                for row in np.flatnonzero(outside & (was_out | (source == name))).tolist():
-                    exclusions.setdefault(row, Exclusion(row, f"Range restricted to {bounds}", source))
+            was_out = np.isin(np.arange(self.design.n), self.state.dropped_rows)
+            for each in ranges:
+                outside, reason = each.puts_out(np.asarray(self.design.sources[each.column])), each.reason
+                for row in np.flatnonzero(outside if each.column == name else outside & was_out).tolist():
+                    exclusions.setdefault(row, Exclusion(row, reason, each.column))
             self._change(exclusions=tuple(exclusions.values()), ranges=tuple(ranges))
 
-    def follow_on_from(self, earlier: Sequence["Analysis"]) -> None:
-        """Take over the dropped cases and selection settings of other analyses of the same table, oldest first."""
-        exclusions: dict[int, Exclusion] = {}
-        sources = self.design.formula.sources
-        for other in earlier:
-            here = self.design.cases.get_indexer(other.design.cases)
-            known = set(here.tolist())
-            exclusions = {row: each for row, each in exclusions.items() if row not in known}
-            for each in other.state.exclusions:
-                if (row := int(here[each.row])) >= 0:
-                    exclusions[row] = Exclusion(row, each.reason, each.restricts * (each.restricts in sources))
-        last = earlier[-1].state
-        ranges = tuple(each for each in last.ranges if each[0] in sources)
-        self._change(
-            exclusions=tuple(exclusions.values()), ranges=ranges, rule=replace(last.rule, keep=self.state.rule.keep)
-        )
+    def follow_on_from(self, earlier: Sequence["Analysis"], table: pd.DataFrame) -> None:
+        """Take over the dropped cases and selection settings of other analyses of this table, oldest first."""
+        exclusions, ranges = carried_over([(each.design, each.state) for each in earlier], self.design, table)
+        rule = replace(earlier[-1].state.rule, keep=self.state.rule.keep)
+        self._change(exclusions=exclusions, ranges=ranges, rule=rule)
 
     # Terms
 

@@ -14,13 +14,14 @@ import numpy as np
 from labkit.analysis.dialects import Python, R, is_plain
 from labkit.analysis.inputs import Inputs
 from labkit.analysis.state import Exclusion, State
-from labkit.errors import ModelError, require_choice
+from labkit.errors import require_choice
 from labkit.formats import listing
 from labkit.regression.arrays import Bools
 from labkit.regression.columns import TRUTH_LEVELS, Factor, level_name
 from labkit.regression.design import Design
 from labkit.regression.expression import Variable
 from labkit.regression.fit import Fit
+from labkit.regression.functions import CASE_BY_CASE, SUMMARIES
 
 LANGUAGES = {"labkit": "labkit", "statsmodels": "statsmodels", "r": "R"}
 _INLINE = ("log", "log2", "log10", "exp", "sqrt", "abs")
@@ -33,39 +34,68 @@ _IMPORTS = {
 
 
 def write_code(language: str, inputs: Inputs, everyone: Design, state: State, fit: Fit, then: Mapping[str, str]) -> str:
-    """`then` has further lines for some languages. In them {formula}, {candidates} and {weights} are filled in."""
+    """`then` has further lines for some languages.
+
+    In them {formula}, {candidates} and {weights} are filled in, and so is {with_aliased}, a formula that also has the
+    columns which least squares cannot estimate.
+    """
     require_choice("language", language := language.lower() if isinstance(language, str) else language, LANGUAGES)
     writer = _Writer(R() if language == "r" else Python(), inputs, everyone, fit)
-    lines, text = writer.lines, writer.dialect.literal
-    lines.append("used <- data" if language == "r" else "used = data.copy()")
-    # center(), scale() and poly() take their constants from all the cases, so labkit must see them all first.
-    drop_later = language == "labkit" and any(everyone.constants.values())
-    weights = writer.choose_cases(State(()) if drop_later else state)
-    formula = text(fit.formula if language == "labkit" else writer.formula())
-    if language == "labkit":
-        weights = weights and f", weights={text(str(weights))}"
-        later = f".without({writer.dialect.several(everyone.labels[row] for row in state.dropped_rows)})"
-        lines.append(f"fit = lk.ols({formula}, used{weights}){later * (drop_later and bool(state.exclusions))}")
-        if drop_later and state.exclusions and language in then:
-            lines.append("used = used.loc[fit.influence().index]")
-    elif language == "statsmodels":
-        weights = weights and f", weights={writer.dialect.as_number(writer.dialect.column(inputs.key(weights)))}"
-        lines.append(f"fit = smf.{'wls' if weights else 'ols'}({formula}, used{weights}).fit()")
-    else:
-        formula, weights = formula[1:-1], weights and f", weights = {writer.bare(weights)}"
-        lines.append(f"fit <- lm({formula}, data = used{weights})")
-        if any(isinstance(values, Factor) and "NA" in values.levels for values in everyone.sources.values()):
-            lines.append(
-                f'stopifnot(nobs(fit) == {fit.n})  # NA is a level here, so read the file with na.strings = ""'
-            )
-    lines += filter(
-        None, [then.get(language, "").format(formula=formula, weights=weights, candidates=text(str(everyone.formula)))]
-    )
-    body = "\n".join(lines)
-    imports = [
-        line for prefix, line in _IMPORTS.items() if language != "r" and re.search(rf"\b{re.escape(prefix)}", body)
-    ]
-    return "\n".join([*imports, *[""] * bool(imports), body, ""])
+    writer.take_data()
+    further = then.get(language, "")
+    fitting = {"labkit": _in_labkit, "statsmodels": _in_statsmodels, "r": _in_r}[language]
+    formula, weights = fitting(writer, state)
+    if further:
+        with_aliased = writer.formula(with_aliased=True) if "{with_aliased}" in further else ""
+        candidates = writer.dialect.literal(str(everyone.formula))
+        writer.lines.append(
+            further.format(formula=formula, weights=weights, candidates=candidates, with_aliased=with_aliased)
+        )
+    body = "\n".join(writer.lines)
+    imports = [line for prefix, line in _IMPORTS.items() if re.search(rf"\b{re.escape(prefix)}", body)]
+    return "\n".join([*imports, "", body, ""] if imports and language != "r" else [body, ""])
+
+
+# Each of these writes the lines up to the fit and its check, and returns the formula and the weights as code.
+
+
+def _in_labkit(writer: "_Writer", state: State) -> tuple[str, str]:
+    everyone, fit, text = writer.everyone, writer.fit, writer.dialect.literal
+    # mean(), scale() and poly() take their constants from all the cases, so labkit must see them all first.
+    drop_later = bool(state.exclusions) and any(everyone.constants.values())
+    column = writer.choose_cases(State(()) if drop_later else state)
+    formula, weights = text(fit.formula), column and f", weights={text(column)}"
+    if fit.p or fit.terms:
+        writer.lines.append(f"fit = lk.ols({formula}, used{weights})")
+    else:  # ols refuses a model with nothing in it, but a search starts there
+        writer.lines.append(f"fit = lk.forward({text(str(everyone.formula))}, used{weights}, max_steps=0).fit")
+    if drop_later:
+        writer.lines.append(
+            f"fit = fit.without({writer.dialect.several(everyone.labels[row] for row in state.dropped_rows)})"
+        )
+        writer.lines.append("used = used.loc[fit.influence().index]")
+    writer.require_fit("fit.n", "fit.statistics().ss_resid", "fit.coefficients().estimate.abs().sum()")
+    return formula, weights
+
+
+def _in_statsmodels(writer: "_Writer", state: State) -> tuple[str, str]:
+    column = writer.choose_cases(state)
+    writer.make_floats()
+    formula, weights = writer.dialect.literal(writer.formula()), column and f", weights={writer.number_column(column)}"
+    writer.lines.append(f"fit = smf.{'wls' if weights else 'ols'}({formula}, used{weights}).fit()")
+    writer.require_fit("fit.nobs", "fit.ssr", "fit.params.abs().sum()")
+    return formula, weights
+
+
+def _in_r(writer: "_Writer", state: State) -> tuple[str, str]:
+    column = writer.choose_cases(state)
+    formula, weights = writer.formula(), column and f", weights = {writer.bare(column)}"
+    if writer.inputs.read_from:  # where R could not read a column, lm's own message would not say why
+        complete = f"sum(complete.cases(used[{writer.dialect.several(writer.fit.model.sources)}])) == {writer.fit.n}"
+        writer.lines.append(writer.dialect.require([complete]))
+    writer.lines.append(f"fit <- lm({formula}, data = used{weights})")
+    writer.require_fit("nobs(fit)", "deviance(fit)", "sum(abs(coef(fit)))")
+    return formula, weights
 
 
 def verbatim(value: object) -> str:
@@ -77,7 +107,37 @@ class _Writer:
     def __init__(self, dialect: Python, inputs: Inputs, everyone: Design, fit: Fit) -> None:
         self.dialect, self.inputs, self.everyone, self.fit = dialect, inputs, everyone, fit
         self.lines: list[str] = []
-        self._taken, self._named = set(inputs.names), dict[object, str]()
+        self._taken, self._named = set(map(str, inputs.names)), dict[object, str]()
+
+    def take_data(self) -> None:
+        sources, weights = self.everyone.sources, self.inputs.weights
+        names = list(dict.fromkeys([*sources, *([weights] if isinstance(weights, str) else [])]))
+        texts = [name for name in sources if isinstance(sources[name], Factor)]
+        numbers = [name for name in names if name not in texts]
+        self.lines += self.dialect.how_to_get_data(self.inputs.read_from)
+        self.lines += self.dialect.take_data(names, numbers, texts, bool(self.inputs.read_from))
+        self.lines.append(self.dialect.require_table(len(self.inputs.table), names))
+
+    def make_floats(self) -> None:
+        """The user's table may have small or nullable integers, which overflow or become factors."""
+        numbers = [name for name in self.fit.model.sources if not isinstance(self.everyone.sources[name], Factor)]
+        if numbers:
+            self.lines.append(f"used = used.astype(dict.fromkeys({self.dialect.several(numbers)}, float))")
+
+    def number_column(self, name: str) -> str:
+        return self.dialect.as_number(self.dialect.column(name))
+
+    def require_fit(self, n: str, ss_resid: str, size: str) -> None:
+        """The code stops unless it has the fit on screen. The sum of the estimates' sizes tells if a unit differs."""
+        fit, y = self.fit, self.fit.design.y
+        rounding = 1e-14 * float(y @ (y if fit.design.weights is None else fit.design.weights * y))
+        total = float(np.nansum(np.abs(fit.estimates)))
+        conditions = [
+            f"{n} == {fit.n}",
+            f"abs({ss_resid} - {fit.ss_resid:.8g}) <= {1e-6 * fit.ss_resid + rounding:.1g}",
+            f"abs({size} - {total:.7g}) <= {1e-5 * total + 1e-10 * np.abs(y).max():.1g}",
+        ]
+        self.lines.append(self.dialect.require(conditions))
 
     def choose_cases(self, state: State) -> str:
         """Returns the name of the column of weights, if there is one."""
@@ -85,20 +145,18 @@ class _Writer:
         weights = inputs.weights if isinstance(inputs.weights, str) else ""
         if isinstance(inputs.weights, np.ndarray):
             weights = self._new_column("weights", "weight", dialect.several(inputs.weights).replace("nan", "np.nan"))
-        weight = inputs.key(weights)
         conditions, outside = self._ranges(state)
         self._drop([each for each in state.exclusions if not outside[each.row]])
         if "missing values" in design.left_out:
             self._comment("Every candidate model uses the same complete cases")
+            gappy = {str(name) for name, column in inputs.table.items() if column.hasnans}
             for name, values in design.sources.items():
-                if isinstance(dialect, R) and isinstance(values, Factor) and inputs.table[inputs.key(name)].hasnans:
+                if isinstance(dialect, R) and isinstance(values, Factor) and name in gappy:
                     column = dialect.column(name)
                     self.lines.append(f'{column}[{column} %in% ""] <- NA')  # read.csv keeps a blank as text
-            self.lines.append(
-                dialect.drop_missing([*map(inputs.key, design.formula.sources), *[weight] * bool(weights)])
-            )
+            self.lines.append(dialect.drop_missing(filter(None, [*design.formula.sources, weights])))
         if "weight 0" in design.left_out:
-            self.lines.append(dialect.keep(f"{dialect.column(weight)} > 0"))
+            self.lines.append(dialect.keep(f"{dialect.column(weights)} > 0"))
         self.lines += map(dialect.keep, conditions)
         return weights
 
@@ -108,7 +166,7 @@ class _Writer:
         for each in exclusions:
             by_reason.setdefault(each.reason, []).append(self.everyone.labels[each.row])
         for reason, names in by_reason.items():
-            self._comment(f"Without {listing(names)}{': ' * bool(reason)}{reason}")
+            self._comment(f"Without {listing(names)}: {reason}" if reason else f"Without {listing(names)}")
         if rows := sorted(each.row for each in exclusions):
             labels = self.everyone.cases[rows].tolist()
             if not isinstance(self.dialect, R) and all(type(label) in (int, str) for label in labels):
@@ -130,9 +188,7 @@ class _Writer:
                 ("<=", kept.max(), values > kept.max()),
             ):
                 if any(beyond[each.row] for each in state.exclusions if each.restricts == name):
-                    conditions.append(
-                        f"{self.dialect.column(self.inputs.key(name))} {sign} {self.dialect.literal(limit)}"
-                    )
+                    conditions.append(f"{self.dialect.column(name)} {sign} {self.dialect.literal(limit)}")
                     outside |= beyond
         return conditions, outside
 
@@ -152,16 +208,21 @@ class _Writer:
             self.lines.append(f"{self.dialect.column(name)} {self.dialect.gets} {code}")
         return self._named[meaning]
 
-    def formula(self) -> str:
+    def formula(self, with_aliased: bool = False) -> str:
         model = self.fit.model
         response = self._variable(model.response)
         if self._all_agree_on_the_coding():
             terms = [":".join(map(self._variable, term.variables)) for term in model.terms]
         else:
-            self._comment("One column for each coefficient, since packages differ in how they would code this model")
-            columns = (self.fit.columns[each] for each in self.fit.estimated)
+            if not with_aliased:
+                self._comment("One column for each coefficient, since packages differ in how they would code this")
+            columns = self.fit.columns if with_aliased else [self.fit.columns[each] for each in self.fit.estimated]
             terms = [":".join(self._part(*part) for part in column.parts) for column in columns if column.parts]
-        return f"{response} ~ {' + '.join(['0'] * (not model.intercept) + terms) or '1'}"
+        if model.intercept:
+            return f"{response} ~ {' + '.join(terms) or '1'}"
+        if not terms and not isinstance(self.dialect, R):  # statsmodels needs a column, and one of zeros fits nothing
+            terms = [self._new_column("nothing", "nothing", "0.0")]
+        return f"{response} ~ {' + '.join(['0', *terms])}"
 
     def _all_agree_on_the_coding(self) -> bool:
         model, values = self.fit.model, self.everyone.values
@@ -173,7 +234,7 @@ class _Writer:
 
     def _variable(self, variable: Variable) -> str:
         source, dialect = variable.sources[0], self.dialect
-        bare = is_plain(source) and self.inputs.key(source) == source
+        bare = is_plain(source)
         if isinstance(self.everyone.values[variable], Factor):
             code = dialect.factor(*self._levels(variable))
             uses = sum(source in each.sources for each in (self.fit.model.response, *self.fit.model.predictors))
@@ -181,12 +242,11 @@ class _Writer:
                 self._named[variable] = source  # nothing else needs the column as it was
                 self.lines.append(f"{dialect.column(source)} {dialect.gets} {code}")
             return self._new_column(variable, variable.name, code)
-        dtype = self.inputs.table[self.inputs.key(source)].dtype
-        if bare and isinstance(dtype, np.dtype) and dtype.kind in "if" and dtype.itemsize == 8:
+        if bare and not isinstance(self.everyone.sources[source], Factor):
             if variable.is_column:
                 return source
             if variable.function in _INLINE:
-                return f"{dialect.functions}{variable.function}({source})"
+                return dialect.call(variable.function, source)
         return self._new_column(variable, variable.name, self._number(variable.tree))
 
     def _part(self, variable: Variable, which: int | None) -> str:
@@ -200,7 +260,7 @@ class _Writer:
             node for node in ast.walk(variable.tree) if isinstance(node, ast.Call) and ast.unparse(node.func) == "poly"
         )
         x, name = (
-            self._number([*call.args, *(each.value for each in call.keywords if each.arg == "x")][0]),
+            self._number(call.args[0]),
             f"{variable.sources[0]} poly {which + 1}",
         )
         if not (constants := self.everyone.constants.get(ast.dump(call))):
@@ -219,21 +279,22 @@ class _Writer:
         factor, node = self.everyone.values[variable], variable.tree
         assert isinstance(factor, Factor)
         while isinstance(node, ast.Call) and ast.unparse(node.func) in ("C", "I"):
-            node = [*node.args, *(each.value for each in node.keywords if each.arg == "x")][0]
-        if isinstance(node, ast.Compare | ast.BoolOp) or (isinstance(node, ast.Name) and self._is_truth(node.id)):
+            node = node.args[0]
+        is_test = isinstance(node, ast.Compare | ast.BoolOp) or isinstance(getattr(node, "op", None), ast.Not)
+        if is_test or (isinstance(node, ast.Name) and self._is_truth(node.id)):
             return self._truth(node), [level == "True" for level in factor.levels]
         if not isinstance(node, ast.Name):
-            raise ModelError(
-                f"To get code for {variable.name}, work out what is inside it as a column of the table first."
-            )
+            return self._number(node), [float(level) for level in factor.levels]
         return self._named_levels(node.id, factor.levels)
 
     def _named_levels(self, name: str, levels: tuple[str, ...]) -> tuple[str, list[object]]:
-        column = self.dialect.column(key := self.inputs.key(name))
-        found = {level_name(value): value for value in self.inputs.table[key].dropna().unique().tolist()}
-        if all(isinstance(value, int | float | np.number) for value in found.values()):
-            return column, [found.get(level, np.inf) for level in levels]
-        return self.dialect.as_text(column), [str(found.get(level, level)) for level in levels]
+        """Levels that are numbers are compared as numbers, since 1 may be stored as 1, 1.0 or "1"."""
+        column, source = self.dialect.column(name), self.everyone.sources[name]
+        known = source.levels if isinstance(source, Factor) else ()
+        if all(re.fullmatch(r"-?\d+(\.\d+)?", level) and level_name(float(level)) == level for level in known):
+            numbers = self.dialect.as_numbered_groups(column) if known else column
+            return numbers, [float(level) for level in levels]
+        return self.dialect.as_text(column), list(levels)
 
     def _is_truth(self, name: str) -> bool:
         return isinstance(values := self.everyone.sources[name], Factor) and set(values.levels) <= set(TRUTH_LEVELS)
@@ -242,7 +303,13 @@ class _Writer:
         operators = self.dialect.operators
         match node:
             case ast.Name(id=name) if self._is_truth(name):
-                return self.dialect.as_truth(self.dialect.column(self.inputs.key(name)))
+                return self.dialect.as_truth(self.dialect.column(name))
+            case ast.UnaryOp(op=ast.Not(), operand=operand):
+                return f"({self.dialect.negation}{self._truth(operand)})"
+            case ast.Call(func=ast.Name(id="I"), args=[inner]):
+                return self._truth(inner)
+            case ast.Compare(left=left, ops=[ast.In()], comparators=[ast.List(elts=items)]):
+                return f"({' | '.join(self._truth(ast.Compare(left, [ast.Eq()], [item])) for item in items)})"
             case ast.BoolOp(op=operator, values=values):
                 return f"({f' {operators[type(operator)]} '.join(map(self._truth, values))})"
             case ast.Compare(left=left, ops=[operator], comparators=[right]):
@@ -268,20 +335,22 @@ class _Writer:
             case ast.Constant(value=int() | float() as value):
                 return dialect.literal(float(value))
             case ast.Name(id=name) if not self._is_truth(name):
-                column, dtype = dialect.column(key := self.inputs.key(name)), self.inputs.table[key].dtype
-                return column if dtype == np.float64 else dialect.as_number(column)  # whole numbers can overflow
-            case ast.UnaryOp(op=operator, operand=operand):
-                return f"({'-' * isinstance(operator, ast.USub)}{self._number(operand)})"
+                # R's integers overflow. For Python, make_floats has seen to that.
+                return self.number_column(name) if isinstance(dialect, R) else dialect.column(name)
+            case ast.UnaryOp(op=ast.USub(), operand=operand):
+                return f"(-{self._number(operand)})"
+            case ast.UnaryOp(op=ast.UAdd(), operand=operand):
+                return self._number(operand)
             case ast.BinOp(left=left, op=operator, right=right):
                 return f"({self._number(left)} {dialect.operators[type(operator)]} {self._number(right)})"
-            case ast.Call(func=ast.Name(id=function), args=[inner, *_]):
+            case ast.Call(func=ast.Name(id=function), args=[inner, *_] as arguments):
+                if function in SUMMARIES:
+                    return f"({self.everyone.constants[ast.dump(node)][0]!r})"
                 if function in ("center", "scale"):
                     mean, spread = self.everyone.constants[ast.dump(node)]
                     centred = f"({self._number(inner)} - {float(mean)!r})"
                     return centred if function == "center" else f"({centred} / {float(spread)!r})"
-                return (
-                    f"{dialect.functions}{function}({self._number(inner)})"
-                    if function in _INLINE
-                    else self._number(inner)
-                )
+                if function in CASE_BY_CASE:
+                    return dialect.call(function, *map(self._number, arguments))
+                return self._number(inner)
         return dialect.as_number(self._truth(node))

@@ -3,18 +3,55 @@
 import ast
 import keyword
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
 
+from labkit.regression.functions import CASE_BY_CASE
+
+NOT_THE_TABLE = "data is not the table that labkit had: see the first comment"
+NOT_THE_FIT = "This is not labkit's fit, so data differs: see the first comment"
 _ARITHMETIC: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.And: "&", ast.Or: "|"}
 _COMPARISONS: dict[type, str] = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 
 
 class Python:
-    operators: ClassVar[dict[type, str]] = {**_ARITHMETIC, **_COMPARISONS, ast.Pow: "**"}
-    gets, functions = "=", "np."
+    operators: ClassVar[dict[type, str]] = {
+        **_ARITHMETIC,
+        **_COMPARISONS,
+        ast.Pow: "**",
+        ast.Mod: "%",
+        ast.FloorDiv: "//",
+    }
+    gets, negation = "=", "~"
+
+    def call(self, function: str, *arguments: str) -> str:
+        return f"np.{CASE_BY_CASE[function].numpy}({', '.join(arguments)})"
+
+    def how_to_get_data(self, read_from: Mapping[str, object]) -> list[str]:
+        """Comments, in which any text of the user's is escaped."""
+        if not read_from:
+            return ["# data is the table that labkit was given. For a loaded analysis, that is its .data."]
+        arguments = [self.literal(read_from.get("file"))]
+        arguments += [f"{name}={value!r}" for name, value in read_from.items() if name != "file" and is_plain(name)]
+        return [
+            "# data is the table that labkit was given, which began as:",
+            f"# data = lk.read_data({', '.join(arguments)})",
+        ]
+
+    def take_data(
+        self, names: Sequence[str], numbers: Sequence[str], texts: Sequence[str], is_from_file: bool
+    ) -> list[str]:
+        if all(map(is_plain, names)):
+            return ["used = data.copy()"]
+        return ["used = data.rename(columns=str)"]
+
+    def require_table(self, rows: int, names: Sequence[str]) -> str:
+        return self.require([f"len(used) == {rows}", f"set(used) >= {{{self.several(names)[1:-1]}}}"], NOT_THE_TABLE)
+
+    def require(self, conditions: Sequence[str], otherwise: str = NOT_THE_FIT) -> str:
+        return f"assert {' and '.join(conditions)}, {self.literal(otherwise)}"
 
     def literal(self, value: object) -> str:
         value = value.item() if isinstance(value, np.generic) else value
@@ -31,6 +68,9 @@ class Python:
 
     def as_number(self, code: str) -> str:
         return f"{code}.astype(float)"
+
+    def as_numbered_groups(self, code: str) -> str:
+        return self.as_number(code)
 
     def as_text(self, code: str) -> str:
         return f"{code}.astype(str)"
@@ -52,8 +92,49 @@ class Python:
 
 
 class R(Python):
-    operators: ClassVar[dict[type, str]] = {**_ARITHMETIC, **_COMPARISONS, ast.Pow: "^"}
-    gets, functions = "<-", ""
+    operators: ClassVar[dict[type, str]] = {
+        **_ARITHMETIC,
+        **_COMPARISONS,
+        ast.Pow: "^",
+        ast.Mod: "%%",
+        ast.FloorDiv: "%/%",
+    }
+    gets, negation = "<-", "!"
+
+    def call(self, function: str, *arguments: str) -> str:
+        return f"{CASE_BY_CASE[function].r}({', '.join(arguments)})"
+
+    def how_to_get_data(self, read_from: Mapping[str, object]) -> list[str]:
+        return [
+            '# data is the table that labkit was given. In Python run data.to_csv("table.csv", index=False), then:',
+            '# data <- read.csv("table.csv", check.names = FALSE, na.strings = "", encoding = "UTF-8")',
+        ]
+
+    def take_data(
+        self, names: Sequence[str], numbers: Sequence[str], texts: Sequence[str], is_from_file: bool
+    ) -> list[str]:
+        """R may have read the user's own file, and so have kept what labkit tidies away."""
+        lines = ["used <- as.data.frame(data)"]
+        if odd := [name for name in names if not is_plain(name)]:
+            lines.append(
+                f"for (name in setdiff({self.several(odd)}, names(used))) "
+                "names(used)[names(used) == make.names(name)] <- name  # read.csv changes such names"
+            )
+        if is_from_file:
+            lines.append('used <- used[rowSums(!is.na(used) & used != "") > 0, , drop = FALSE]  # without empty rows')
+        for group, tidied in ((numbers, "suppressWarnings(as.numeric(as.character(x)))"), (texts, "trimws(x)")):
+            if is_from_file and group:
+                lines.append(
+                    f"for (name in intersect({self.several(group)}, names(used))) {{ x <- used[[name]]; "
+                    f"if (is.character(x) || is.factor(x)) used[[name]] <- {tidied} }}"
+                )
+        return lines
+
+    def require_table(self, rows: int, names: Sequence[str]) -> str:
+        return self.require([f"nrow(used) == {rows}", f"all({self.several(names)} %in% names(used))"], NOT_THE_TABLE)
+
+    def require(self, conditions: Sequence[str], otherwise: str = NOT_THE_FIT) -> str:
+        return f"if (!isTRUE({' && '.join(conditions)})) stop({self.literal(otherwise)})"
 
     def literal(self, value: object) -> str:
         if isinstance(value, bool | np.bool_):
@@ -74,6 +155,9 @@ class R(Python):
 
     def as_number(self, code: str) -> str:
         return f"as.numeric({code})"
+
+    def as_numbered_groups(self, code: str) -> str:
+        return f"as.numeric(as.character({code}))"
 
     def as_text(self, code: str) -> str:
         return code

@@ -1,5 +1,6 @@
 """What an Analysis was made from, copied so that it can be saved and written as code."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,10 +15,11 @@ from labkit.regression.expression import find_column
 @dataclass(frozen=True, eq=False)
 class Inputs:
     formula: str
-    names: tuple[str, ...]  # of all the table's columns, which a `.` in the formula depends on
+    names: tuple[Any, ...]  # of all the table's columns, which a `.` in the formula depends on
     table: pd.DataFrame  # every row, but only the columns that are used
     weights: str | Floats | None
     units: dict[str, str]
+    read_from: dict[str, Any]  # the file and the options, if read_data made the table
 
     @classmethod
     def of(cls, formula: str, data: pd.DataFrame, weights: Weights, design: Design) -> "Inputs":
@@ -27,15 +29,13 @@ class Inputs:
         given = column if column is not None or weights is None else read_weights(data, weights, None, names)
         units = data.attrs.get("units")
         known = {str(name): str(unit) for name, unit in units.items()} if isinstance(units, dict) else {}
-        return cls(formula, names, data.take(used, axis=1), given, known)
+        read_from = data.attrs.get("read_from")
+        origin = json.loads(json.dumps(read_from, default=str)) if isinstance(read_from, dict) else {}
+        return cls(formula, tuple(data.columns.tolist()), data.take(used, axis=1), given, known, origin)
 
     @property
     def usable_rows(self) -> Ints:
         """Where the design's cases stand in the table."""
-        weights = self.table[self.key(self.weights)] if isinstance(self.weights, str) else self.weights
+        weights = self.table.rename(columns=str)[self.weights] if isinstance(self.weights, str) else self.weights
         positive = True if weights is None else pd.Series(weights).gt(0).to_numpy(bool, na_value=False)
         return np.flatnonzero(self.table.notna().all(axis=1).to_numpy() & positive)
-
-    def key(self, name: str) -> Any:
-        """A column's name as the table has it, which need not be text."""
-        return next((key for key in self.table.columns.tolist() if str(key) == name), name)

@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
+import numpy as np
+
+from labkit.regression.arrays import Bools, Floats
 from labkit.regression.search import Rule
 
 
@@ -13,11 +17,27 @@ class Exclusion:
     restricts: str = ""  # the column whose range put this case out, if one did
 
 
+class Range(NamedTuple):
+    column: str
+    low: float | None
+    high: float | None
+
+    def puts_out(self, values: Floats) -> Bools:
+        low, high = -np.inf if self.low is None else self.low, np.inf if self.high is None else self.high
+        return (values < low) | (values > high)
+
+    @property
+    def reason(self) -> str:
+        low = "" if self.low is None else f"{self.low:.10g} ≤ "
+        high = "" if self.high is None else f" ≤ {self.high:.10g}"
+        return f"Range restricted to {low}{self.column}{high}"
+
+
 @dataclass(frozen=True)
 class State:
     terms: tuple[int, ...]  # the adopted model, as positions among the candidate terms
     exclusions: tuple[Exclusion, ...] = ()
-    ranges: tuple[tuple[str, float | None, float | None], ...] = ()  # (column, low, high)
+    ranges: tuple[Range, ...] = ()
     rule: Rule = Rule()  # noqa: RUF009  (it is immutable)
     overrules: tuple[tuple[int, int], ...] = ()  # (step, term or STOP)
     step: int | None = 0  # None stays at the end of the path, however long that becomes

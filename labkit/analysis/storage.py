@@ -1,10 +1,14 @@
 """An Analysis as one JSON file. Reading it builds plain values, and runs nothing."""
 
+import base64
 import hashlib
 import json
 import math
 import os
+import zlib
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +16,18 @@ import numpy as np
 import pandas as pd
 
 from labkit.analysis.inputs import Inputs
-from labkit.analysis.state import Exclusion, State
-from labkit.errors import LabkitError, require_whole
+from labkit.analysis.state import Exclusion, Range, State
+from labkit.errors import FormulaError, LabkitError
 from labkit.files import read_start, write_atomically
 from labkit.regression.columns import Factor, read_column
-from labkit.regression.design import Design
+from labkit.regression.design import Design, build_design
 from labkit.regression.expression import find_column
-from labkit.regression.formula import Formula
+from labkit.regression.formula import Formula, parse
 from labkit.regression.search import STOP, Rule
 
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 200_000_000
+RUN_LENGTH = 1024
 _OPENING = '{"format": "labkit-analysis"'
 
 
@@ -45,24 +50,31 @@ def write(file: str | os.PathLike[str], inputs: Inputs, formula: Formula, sessio
         and read_start(path, len(_OPENING)) not in (_OPENING.encode(), b"")
     ):
         raise LabkitError(f"{path} exists, and is not a saved analysis. Choose another name.")
-    table, weights = inputs.table, inputs.weights
+    table, weights, runs = inputs.table, inputs.weights, _Runs()
     columns = {str(name): _column(table, str(name), place) for place, name in enumerate(table.columns)}
     body = {
         "formula": inputs.formula,
-        "names": list(inputs.names),
+        "names": [name if type(name) is int else str(name) for name in inputs.names],
         "labels": [_labels(table.index.get_level_values(level)) for level in range(table.index.nlevels)],
         "columns": columns,
         "weights": _numbers(weights) if isinstance(weights, np.ndarray) else weights,
         "units": inputs.units,
-        "state": _state(session.state, formula),
-        "start": _state(session.start, formula),
-        "past": [_state(each, formula) for each in session.past],
-        "future": [_state(each, formula) for each in session.future],
-        "bookmarks": {name: _state(each, formula) for name, each in session.bookmarks.items()},
+        "read_from": inputs.read_from,
+        "state": _state(session.state, formula, runs),
+        "start": _state(session.start, formula, runs),
+        "past": [_state(each, formula, runs) for each in session.past],
+        "future": [_state(each, formula, runs) for each in session.future],
+        "bookmarks": {name: _state(each, formula, runs) for name, each in session.bookmarks.items()},
         "screen": session.screen,
+        "runs": runs.stored(),
     }
     whole = {"format": "labkit-analysis", "version": VERSION, "checksum": _checksum(body), "analysis": body}
-    return write_atomically(file, json.dumps(whole, allow_nan=False) + "\n")
+    if len(text := json.dumps(whole, allow_nan=False) + "\n") > MOST_BYTES:
+        raise LabkitError(
+            f"This analysis would take {len(text) // 10**6} MB, and the limit is {MOST_BYTES // 10**6}. Nothing was "
+            "saved. Keep its code instead: print(analysis.code())."
+        )
+    return write_atomically(file, text)
 
 
 def read(file: str | os.PathLike[str] | bytes) -> dict[str, Any]:
@@ -83,7 +95,7 @@ def read(file: str | os.PathLike[str] | bytes) -> dict[str, Any]:
     if isinstance(version := whole.get("version"), int) and version > VERSION:
         raise LabkitError(f"{name} was saved by a newer labkit (format {version}). Upgrade labkit to open it.")
     if (
-        version != VERSION
+        version not in range(1, VERSION + 1)
         or not isinstance(whole.get("analysis"), dict)
         or whole.get("checksum") != _checksum(whole["analysis"])
     ):
@@ -100,16 +112,25 @@ def read_inputs(body: dict[str, Any]) -> tuple[str, pd.DataFrame, Any]:
     levels = [_read_labels(each) for each in body["labels"]]
     index = levels[0] if len(levels) == 1 else pd.MultiIndex.from_arrays(levels)
     gap, names = pd.arrays.SparseArray(np.full(len(index), np.nan)), body["names"]
-    columns = (_read_column(body["columns"][name]) if name in body["columns"] else gap for name in names)
+    columns = (_read_column(body["columns"][name]) if name in body["columns"] else gap for name in map(str, names))
     table = pd.DataFrame(dict(enumerate(columns)), index).set_axis(names, axis=1)
-    table.attrs["units"], weights = body["units"], body["weights"]
-    return body["formula"], table, np.array(weights, float) if isinstance(weights, list) else weights
+    table.attrs = {"units": body["units"], "read_from": body.get("read_from", {})}
+    formula = body["formula"]
+    weights = np.array(body["weights"], float) if isinstance(body["weights"], list) else body["weights"]
+    try:
+        build_design(formula, table, weights)
+    except FormulaError:
+        # An earlier labkit took x*x for x, and let . take in the rows' numbers. These are the terms that it used.
+        column = weights if isinstance(weights, str) else None
+        formula = str(parse(formula, tuple(map(str, names)), column, allow_repeats=True))
+    return formula, table, weights
 
 
 def read_session(body: dict[str, Any], design: Design) -> Session:
-    state, start = (_read_state(body[name], design) for name in ("state", "start"))
-    past, future = ([_read_state(each, design) for each in body[name]] for name in ("past", "future"))
-    bookmarks = {name: _read_state(each, design) for name, each in body["bookmarks"].items()}
+    runs = [_read_run(reason, restricts, packed, design.n) for reason, restricts, packed in body.get("runs", ())]
+    state, start = (_read_state(body[name], design, runs) for name in ("state", "start"))
+    past, future = ([_read_state(each, design, runs) for each in body[name]] for name in ("past", "future"))
+    bookmarks = {name: _read_state(each, design, runs) for name, each in body["bookmarks"].items()}
     return Session(state, start, past, future, bookmarks, {name: dict(each) for name, each in body["screen"].items()})
 
 
@@ -165,12 +186,45 @@ def _read_labels(labels: dict[str, Any]) -> "pd.Index[Any]":
     return pd.DatetimeIndex(dates, name=labels["name"]).tz_convert(labels["zone"])
 
 
-def _state(state: State, formula: Formula) -> dict[str, Any]:
+class _Runs:
+    """Neighbouring states share nearly all of their exclusions, so each run of those is stored once, and packed."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[tuple[str, str, bytes], int] = {}
+
+    def numbers_of(self, exclusions: tuple[Exclusion, ...]) -> list[int]:
+        numbers = []
+        for (reason, restricts), alike in groupby(exclusions, attrgetter("reason", "restricts")):
+            rows = np.fromiter(map(attrgetter("row"), alike), np.int64)
+            for start in range(0, len(rows), RUN_LENGTH):
+                steps = np.diff(rows[start : start + RUN_LENGTH], prepend=0).astype("<i4").tobytes()
+                numbers.append(self._numbers.setdefault((reason, restricts, steps), len(self._numbers)))
+        return numbers
+
+    def stored(self) -> list[list[str]]:
+        return [[*why, base64.b64encode(zlib.compress(steps)).decode()] for *why, steps in self._numbers]
+
+
+def _read_run(reason: str, restricts: str, packed: str, n: int) -> list[Exclusion]:
+    try:
+        steps = zlib.decompressobj().decompress(base64.b64decode(packed), 4 * RUN_LENGTH)
+    except zlib.error as error:
+        raise ValueError(error) from None
+    return [_exclusion(row, reason, restricts, n) for row in np.frombuffer(steps, "<i4").cumsum().tolist()]
+
+
+def _exclusion(row: int, reason: str, restricts: str, n: int) -> Exclusion:
+    if type(row) is not int or not 0 <= row < n:
+        raise ValueError(f"there is no row {row!r} to drop")
+    return Exclusion(row, str(reason), str(restricts))
+
+
+def _state(state: State, formula: Formula, runs: _Runs) -> dict[str, Any]:
     codes = [term.code for term in formula.terms]
     rule = state.rule
     return {
         "terms": [codes[term] for term in state.terms],
-        "exclusions": [[each.row, each.reason, each.restricts] for each in state.exclusions],
+        "runs": runs.numbers_of(state.exclusions),
         "ranges": [list(each) for each in state.ranges],
         "rule": [
             rule.method,
@@ -184,15 +238,17 @@ def _state(state: State, formula: Formula) -> dict[str, Any]:
     }
 
 
-def _read_state(stored: dict[str, Any], design: Design) -> State:
+def _read_state(stored: dict[str, Any], design: Design, runs: list[list[Exclusion]]) -> State:
     formula, (method, criterion, enter, remove, keep) = design.formula, stored["rule"]
-    for row, _, _ in stored["exclusions"]:
-        require_whole("A dropped row", row, 0, design.n - 1)
+    if "runs" in stored:
+        exclusions = [each for number in stored["runs"] for each in runs[number]]
+    else:  # version 1
+        exclusions = [_exclusion(row, reason, restricts, design.n) for row, reason, restricts in stored["exclusions"]]
     return State(
         formula.positions(stored["terms"]),
-        tuple(Exclusion(row, str(reason), str(restricts)) for row, reason, restricts in stored["exclusions"]),
+        tuple(exclusions),
         tuple(
-            (find_column(name, formula.sources), low and float(low), high and float(high))
+            Range(find_column(name, formula.sources), low and float(low), high and float(high))
             for name, low, high in stored["ranges"]
         ),
         Rule(method, criterion, enter, remove, formula.positions(keep)),

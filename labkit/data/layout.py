@@ -1,22 +1,46 @@
-"""Which rows of a grid are the column names, which are cases, and which are neither."""
+"""Which row of a grid names the columns, and which rows are under it."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable
 from itertools import islice
 
-import numpy as np
-import pandas as pd
-
-from labkit.data.cells import TextColumn, is_number
-from labkit.data.grid import Rows
+from labkit.data.cells import CellColumn
+from labkit.data.grid import Cell, Grid, Rows, as_text
+from labkit.data.numerals import MISSING_AMONG_NUMBERS, is_number
 from labkit.errors import DataError
 
-_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum):?", re.IGNORECASE)
-_STATISTIC = re.compile(r"(mean|average|avg|median|std\.? ?dev|st\.? ?dev|std)\.?:?", re.IGNORECASE)
+
+def split_columns(grid: Grid, header: int | None, names: list[str] | None, missing: list[str]) -> dict[str, CellColumn]:
+    """A column without a name holds the cases' labels. `names` stand in for a header, or replace the one given."""
+    rows = grid.rows
+    if not rows or (header is not None and header not in rows):
+        raise DataError(f"There is no row {header or 'left'} to take the column names from. Rows count from 1.")
+    top = header or (0 if names is not None else _find_header(rows))
+    body = {number: cells for number, cells in rows.items() if number > top}
+    if names is None and header is None:
+        _refuse_numbers_for_names(top, rows[top], body)
+    if not body:
+        raise DataError(f"Row {top} names the columns, but no rows of data follow it.")
+    named_by = f"row {top}" if names is None else "names="
+    headings = _fitted([*(map(as_text, rows[top]) if names is None else names)], body, grid, names is not None)
+    for number, cells in body.items():
+        if len(cells) != len(headings) and (_filled(cells[len(headings) :]) or any(headings[len(cells) :])):
+            raise DataError(
+                f"Row {number} has {len(cells)} values, but {named_by} names {len(headings)} columns. "
+                f"Look for a stray or missing separator. If the row is not data, give skip_rows=[{number}]."
+            )
+    columns: dict[str, CellColumn] = {}
+    row_numbers = list(body)
+    for position, (name, column) in enumerate(zip(headings, zip(*body.values(), strict=False), strict=False)):
+        name, is_empty = " ".join(name.split()), not name and column.count("") == len(column)
+        if name in columns or (not name and columns and not is_empty):
+            fault = f"repeats the name {name!r}" if name else "has no name"
+            raise DataError(f"In {named_by}, column {position + 1} {fault}. Give it its own.")
+        if not is_empty:
+            columns[name] = CellColumn(name, column, row_numbers, missing, position in grid.in_quotes)
+    return columns
 
 
-def _filled(cells: list[str]) -> int:
+def _filled(cells: list[Cell]) -> int:
     return len(cells) - cells.count("")
 
 
@@ -26,74 +50,50 @@ def _find_header(rows: Rows) -> int:
     widths = Counter(_filled(cells) for _, cells in top)
     usual = max(widths, key=lambda width: (width > 1, widths[width], width))
     for (number, cells), (_, following) in zip(top, [*top[1:], top[-1]], strict=True):
-        next_is_header = _filled(cells) < _filled(following) and not any(map(is_number, following)) and len(top) > 2
-        is_fragment = _filled(cells) < max(usual - 1, min(usual, 2)) and not (len(cells) == 2 and not cells[0])
-        if any(map(is_number, cells)) and _filled(cells) >= usual:
+        has_numbers, next_has_numbers = any(map(is_number, cells)), any(map(is_number, following))
+        if has_numbers and _filled(cells) >= usual:
             return number
+        next_is_header = _filled(cells) < _filled(following) and not next_has_numbers and len(top) > 2
+        names_one_column = len(cells) <= 2 and (not cells[0] or (len(cells) == 1 and next_has_numbers))
+        is_fragment = _filled(cells) < max(usual - 1, min(usual, 2)) and not (names_one_column and usual == 2)
         if not is_fragment and not (next_is_header and _filled(cells) < usual):
             return number
     return top[0][0]
 
 
-def split_columns(rows: Rows, header: int | None, missing: list[str]) -> dict[str, TextColumn]:
-    if not rows or (header is not None and header not in rows):
-        raise DataError(f"There is no row {header or 'left'} to take the column names from. Rows count from 1.")
-    top = _find_header(rows) if header is None else header
-    names, body = rows[top], {number: cells for number, cells in rows.items() if number > top}
-    if header is None and 2 * sum(map(is_number, names)) >= _filled(names):
-        raise DataError(
-            f"Row {top} should name the columns, but it holds numbers such as {next(filter(is_number, names))}. "
-            f"Add a row of names above it, or give header= the number of the row that has them."
+def _refuse_numbers_for_names(top: int, first: list[Cell], body: Rows) -> None:
+    """The first row is a case if it has a number wherever the rows below have theirs, or has mostly numbers."""
+    below = zip(*islice(body.values(), 20), strict=False)
+    over_numbers = [
+        cell for cell, column in zip(first, below, strict=False) if 2 * sum(map(is_number, column)) > len(column)
+    ]
+    like_a_case = all(is_number(cell) or as_text(cell).casefold() in MISSING_AMONG_NUMBERS for cell in over_numbers)
+    numbers = [as_text(cell) for cell in first if is_number(cell)]
+    if numbers and (2 * len(numbers) >= _filled(first) or (over_numbers and like_a_case)):
+        example = ", ".join(f'"x{place}"' for place in range(1, min(len(first), 3) + 1)) + (
+            ", …" if len(first) > 3 else ""
         )
-    if not body:
-        raise DataError(f"Row {top} names the columns, but no rows of data follow it.")
+        raise DataError(
+            f"Row {top} should name the columns, but it holds numbers such as {numbers[0]}. If the file has no row of "
+            f"names, give all {len(first)}, as in names=[{example}]. If that row does name them, give header={top}."
+        )
+
+
+def _fitted(headings: list[str], body: Rows, grid: Grid, are_given: bool) -> list[str]:
+    """The names with a blank for the labels' column, where R left that out, and without blanks at the end."""
     width = Counter(map(len, body.values())).most_common(1)[0][0]
-    if width == len(names) + 1 and all(len(cells) == width and cells[-1] for cells in body.values()):
-        labels = [cells[0] for cells in body.values()]
-        if labels == list(map(str, range(1, len(body) + 1))) or not any(map(is_number, labels)):
-            names = ["", *names]  # as R writes a table: the labels' column has no name
-    while not names[-1] and len(names) > width:
-        names = names[:-1]
-    for number, cells in body.items():
-        if len(cells) != len(names) and (any(cells[len(names) :]) or any(names[len(cells) :])):
-            raise DataError(
-                f"Row {number} has {len(cells)} values, but row {top} names {len(names)} columns. "
-                f"Look for a stray or missing separator. If the row is not data, give skip_rows=[{number}]."
-            )
-    columns: dict[str, TextColumn] = {}
-    for position, (name, column) in enumerate(zip(names, zip(*body.values(), strict=False), strict=False)):
-        name = " ".join(name.split())
-        if name in columns or (not name and columns and any(column)):
-            raise DataError(
-                f"In row {top}, column {position + 1} {f'repeats the name {name!r}' if name else 'has no name'}. "
-                "Give it its own."
-            )
-        if name or any(column):
-            columns[name] = TextColumn(name, column, list(body), missing)
-    return columns
-
-
-def refuse_summary_rows(columns: Iterable[TextColumn]) -> None:
-    """A word such as Average may also name a group, but then it is not alone and at the foot of the table."""
-    for column in columns:
-        for word in column.words:
-            if _TOTAL.fullmatch(word):
-                rows = [number for number, cell in zip(column.row_numbers, column.cells, strict=True) if cell == word]
-            elif _STATISTIC.fullmatch(word) and word in column.cells[-8:] and column.cells.count(word) == 1:
-                rows = list(column.row_numbers[column.cells.index(word) :])
-            else:
-                continue
-            raise DataError(
-                f"{column.where(word)} has {word!r}, so it looks like a summary. Delete it, or give "
-                f"skip_rows={rows[:20]}. If it is a case, give text=[{column.name!r}]."
-            )
-
-
-def refuse_unlabelled_sum(numbers: pd.DataFrame, row_number: int) -> None:
-    filled = numbers.loc[:, numbers.iloc[-1].notna()].to_numpy(float)
-    if len(filled) > 4 and filled.shape[1] >= min(2, numbers.shape[1]) > 0 and np.isfinite(filled[-1]).all():
-        sums = np.nansum(np.where(np.isinf(filled[:-1]), np.nan, filled[:-1] / len(filled)), axis=0)
-        if np.count_nonzero(filled[:-1], axis=0).min() > 3 and np.allclose(sums, filled[-1] / len(filled), 1e-9, 0):
-            raise DataError(
-                f"Row {row_number} is the sum of the rows above it. Delete it, or give skip_rows=[{row_number}]."
-            )
+    if width == len(headings) + 1 and all(len(cells) == width and cells[-1] != "" for cells in body.values()):
+        labels = [as_text(cells[0]) for cells in body.values()]
+        counted = labels == list(map(str, range(1, len(body) + 1)))
+        # Elsewhere a number there is more likely the first half of one with a decimal comma.
+        could_be_numbers = grid.delimiter != "," and not are_given and all(map(str.isdecimal, labels))
+        if (
+            counted
+            or (0 in grid.in_quotes and "," not in "".join(labels))
+            or could_be_numbers
+            or not (are_given or any(map(is_number, labels)))
+        ):
+            headings = ["", *headings]
+    while headings and not headings[-1] and len(headings) > width:
+        headings = headings[:-1]
+    return headings

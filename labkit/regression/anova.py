@@ -34,10 +34,15 @@ def table(fit: "Fit", kind: str) -> pd.DataFrame:
 
 
 def _partial(fit: "Fit", term: int) -> tuple[int, float]:
-    """Type II, as in car's Anova(): a main effect is not adjusted for its own interactions."""
-    contains = fit.candidates.formula.contains
-    larger = [other for other in fit.term_positions if not contains[other, term]]
-    return _extra(fit.with_terms(other for other in larger if other != term), fit.with_terms(larger))
+    """Type II, as in car's Anova(): the term's own columns go, and it is not adjusted for its own interactions."""
+    formula, factored = fit.candidates.formula, fit.design.factored
+    containing = {formula.terms[other] for other in fit.term_positions if formula.contains[other, term]}
+    owners = dict(zip(fit.chosen, (column.term for column in fit.columns), strict=True))
+    own = [column for column, owner in owners.items() if owner is formula.terms[term]]
+    others = [column for column, owner in owners.items() if owner not in containing and column not in own]
+    last = solve(factored, [*others, *own])
+    effects = last.effects[np.isin(last.kept, own)]
+    return len(effects), float(effects @ effects)
 
 
 def _extra(reduced: "Fit", full: "Fit") -> tuple[int, float]:

@@ -1,7 +1,8 @@
 """Which columns of X stand for each term: indicators for factors, and products for interactions."""
 
 import math
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import combinations, product
@@ -95,6 +96,19 @@ def _choices(variable: Variable, width: Width | None, whole: bool) -> list[tuple
     if width:
         return [(f"{variable.name}[{which + 1}]", (variable, which)) for which in range(width)]
     return [(variable.name, (variable, None))]
+
+
+def coefficient_spellings(columns: Sequence[Column], values: Mapping[Variable, Values]) -> dict[str, int | None]:
+    """Each coefficient's position, by labkit's, statsmodels' and R's name for it. A reference level has None."""
+    positions = {column.parts: position for position, column in enumerate(columns)}
+    spellings: dict[str, int | None] = {"(Intercept)": 0} if INTERCEPT in columns else {}
+    for term in dict.fromkeys(column.term for column in columns if column.term):
+        levels = [value.levels if isinstance(value := values[each], Factor) else None for each in term.variables]
+        choices = (_choices(each, own, whole=True) for each, own in zip(term.variables, levels, strict=True))
+        for choice in product(*choices) if any(levels) else ():
+            name, position = ":".join(name for name, _ in choice), positions.get(tuple(part for _, part in choice))
+            spellings |= dict.fromkeys((name, name.replace("[", "[T."), re.sub(r"[][]", "", name)), position)
+    return spellings | {column.name: position for position, column in enumerate(columns)}
 
 
 def _refuse_if_wide(columns: int, term: Term) -> None:

@@ -10,7 +10,6 @@ from pandas.api.types import infer_dtype
 
 from labkit.errors import DataError
 from labkit.regression.arrays import Bools, Floats, Ints
-from labkit.regression.expression import quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,19 +38,6 @@ class Factor:
 
 Values: TypeAlias = Floats | Factor
 TRUTH_LEVELS = ("False", "True")
-_NUMBER = r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?"
-_DISGUISES = (
-    (
-        r"\s*\d{1,4}(?:[-/.]\d{1,2}[-/.]\d{1,4}|:\d\d)(?:[ T:].*)?",
-        "dates or times as text",
-        "Make a number of it, such as days since the first.",
-    ),
-    (
-        rf"\s*-?[$€£¥]?\s*{_NUMBER}\s*(?:[%€°]|[^\W\d])*(?:/\w+)?\s*",
-        "numbers with a unit",
-        "Take the unit off the values.",
-    ),
-)
 
 
 def level_name(value: object) -> str:
@@ -80,6 +66,9 @@ def read_column(table: pd.DataFrame, name: str, position: int) -> Values:
     dtype = column.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in "iuf":
         return np.array(column.values, float)
+    if isinstance(dtype, pd.ArrowDtype) and hasattr(dtype.pyarrow_dtype, "index_type"):
+        column = column.array.__arrow_array__().to_pandas()  # a dictionary is Arrow's factor
+        dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         return _factor(column.cat.codes.to_numpy(), dtype.categories, sort=False)
     kind = infer_dtype(column, skipna=True)
@@ -104,27 +93,3 @@ def _factor(codes: Any, distinct: Any, sort: bool) -> Factor:
         sorted(set(names), key=lambda level: (level.casefold(), level.swapcase())) if sort else dict.fromkeys(names)
     )
     return Factor(np.asarray(codes, np.intp), names, may_be_numbers=sort).with_levels(list(levels))
-
-
-def refuse_numbers_as_text(name: str, factor: Factor, cases: "pd.Index[Any]") -> None:
-    """One stray word must not turn a measurement into a factor with a level for each value."""
-    if not factor.may_be_numbers:
-        return
-    levels = pd.Series(factor.levels, dtype=object)
-    is_number = levels.str.fullmatch(rf"\s*{_NUMBER}\s*").to_numpy(bool)
-    if len(levels) > 8 and is_number[factor.codes].mean() <= 0.5:  # too many to be doses such as "10 mg"
-        for pattern, what, remedy in _DISGUISES:
-            if (looks := levels.str.fullmatch(pattern).to_numpy(bool)[factor.codes]).mean() > 0.5:
-                example = factor.levels[factor.codes[looks.argmax()]]
-                raise DataError(
-                    f"{name} holds {what}, such as {example!r}. {remedy} If it names groups, write C({quote(name)})."
-                )
-    numeric = is_number[factor.codes]
-    if numeric.mean() <= 0.5:
-        return
-    remedy = f"If its values name groups, write C({quote(name)})."
-    if numeric.all():
-        raise DataError(f"{name} holds numbers stored as text. Convert it with pd.to_numeric. {remedy}")
-    row = int(numeric.argmin())
-    word = factor.levels[factor.codes[row]]
-    raise DataError(f"{name} holds numbers, but case {cases[row]} has {word!r}. Correct that value. {remedy}")

@@ -1,6 +1,5 @@
 """A formula applied to a table: the cases, the columns of X, and the one QR factorisation that all models share."""
 
-import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,12 +9,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from labkit.data.frames import as_pandas
 from labkit.errors import DataError, FormulaError, suggestion
 from labkit.formats import listing
 from labkit.regression.arrays import Bools, Floats, Ints
 from labkit.regression.coding import Column, code
 from labkit.regression.columns import TRUTH_LEVELS, Factor, Values, is_missing, read_column, read_columns
-from labkit.regression.expression import Variable, find_column, quote
+from labkit.regression.disguises import refuse_labels_swept_in
+from labkit.regression.expression import Variable, find_column
 from labkit.regression.formula import Formula, parse
 from labkit.regression.solution import Columns
 from labkit.regression.variables import Evaluator
@@ -24,11 +25,6 @@ Weights: TypeAlias = "str | ArrayLike | None"
 Cases: TypeAlias = Hashable | Iterable[Hashable]
 
 MOST_CELLS = 100_000_000
-_ID_NAME = re.compile(
-    r"(.*[\W_])?id|unnamed: 0"
-    r"|(case|subject|batch|row|obs|observation|index|sample|patient|student)([\W_]?(id|no|number))?",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +108,8 @@ class Design:
         return np.array([self._row(label) for label in ([cases] if one else cases)], np.intp)  # type: ignore[union-attr]
 
     def _is_label(self, cases: object) -> bool:
-        return isinstance(cases, tuple) and cases in self._rows_by_label
+        is_plain = isinstance(cases, tuple) and all(isinstance(part, Hashable) for part in cases)
+        return is_plain and cases in self._rows_by_label
 
     @cached_property
     def _rows_by_label(self) -> dict[Hashable, int]:
@@ -183,6 +180,7 @@ class _Taken(Mapping[str, Values]):
 
 def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> Design:
     """Cases with a missing value in any variable are left out here, once, so that all sub-models see the same cases."""
+    data = as_pandas(data)
     if not isinstance(formula, str) or not isinstance(data, pd.DataFrame):
         raise FormulaError(
             'Give the formula first and then a pandas table, as in ("y ~ x", data); '
@@ -192,8 +190,11 @@ def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> D
     weight_column = find_column(weights, names) if isinstance(weights, str) else None
     model = parse(formula, names, weight_column)
     sources: Mapping[str, Values] = read_columns(data, model.sources, names)
+    refuse_labels_swept_in(model, sources)
     cases, left_out = data.index.view(), {}
     precision = None if weights is None else read_weights(data, weights, weight_column, names)
+    if isinstance(weights, pd.Series):
+        _refuse_renumbered(weights.index, cases, _complete(sources.values(), len(cases)))
     usable = _complete([*sources.values(), *([] if precision is None else [precision])], len(cases))
     if not usable.all():
         left_out["missing values"] = cases[~usable]
@@ -210,7 +211,7 @@ def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> D
         precision = None if precision is None else precision[usable]
     evaluator = Evaluator(sources, cases, {})
     values = {model.response: _response(model.response, evaluator)}
-    values |= {variable: _predictor(variable, evaluator, model) for variable in model.predictors}
+    values |= {variable: _predictor(variable, evaluator) for variable in model.predictors}
     columns = code(model.terms, model.intercept, values)
     if len(columns) * len(cases) > MOST_CELLS:
         raise DataError(
@@ -227,11 +228,17 @@ def read_weights(data: pd.DataFrame, weights: Any, column: str | None, names: tu
     if column is not None:
         values = read_column(data, column, names.index(column))
     elif np.ndim(weights) != 1 or (len(weights) != len(data) and not isinstance(weights, pd.Series)):
-        raise DataError(f"weights must be a column's name, or one number for each of the {len(data)} rows.")
+        raise DataError(
+            f"weights must be a column's name, one number for each of the {len(data)} rows, or a pandas Series that "
+            "has the cases' labels."
+        )
     else:
         if isinstance(weights, pd.Series) and not weights.index.equals(data.index):
-            if not (weights.index.is_unique and data.index.isin(weights.index).all()):
-                raise DataError("The weights' labels do not match the table's. To go by position, use .to_numpy().")
+            # Weights that come from an earlier fit have no label for the rows that it left out.
+            is_within = weights.index.isin(data.index).all() or data.index.isin(weights.index).all()
+            if not (weights.index.is_unique and is_within):
+                by_position = " To go by position, use .to_numpy()." if len(weights) == len(data) else ""
+                raise DataError(f"The weights' labels do not match the table's.{by_position}")
             weights = weights.reindex(data.index)
         values = read_column(pd.DataFrame({"weights": weights}), "weights", 0)
     if isinstance(values, Factor):
@@ -240,6 +247,13 @@ def read_weights(data: pd.DataFrame, weights: Any, column: str | None, names: tu
         row = int(bad.argmax())
         raise DataError(f"Case {data.index[row]} has weight {values[row]:g}. Weights must be finite and not negative.")
     return values
+
+
+def _refuse_renumbered(weighted: "pd.Index[Any]", cases: "pd.Index[Any]", complete: Bools) -> None:
+    """One weight for each complete case, but numbered afresh, would fall on the wrong cases."""
+    is_fresh = len(weighted) == complete.sum() < len(cases) and weighted.equals(pd.RangeIndex(len(weighted)))
+    if is_fresh and not cases[complete].isin(weighted).all():
+        raise DataError("The weights are numbered from 0, and so have lost the cases' labels. Keep the fit's index.")
 
 
 def _response(variable: Variable, evaluator: Evaluator) -> Values:
@@ -251,26 +265,8 @@ def _response(variable: Variable, evaluator: Evaluator) -> Values:
     return value
 
 
-def _predictor(variable: Variable, evaluator: Evaluator, model: Formula) -> Values:
-    source = variable.sources[0]
-    if source in model.swept_in and _is_case_label(source, evaluator.columns[source]):
-        raise FormulaError(
-            f"The . takes in {source}, which only names the cases. "
-            f"Write . - {quote(source)}, or make it the labels: data.set_index({source!r})."
-        )
+def _predictor(variable: Variable, evaluator: Evaluator) -> Values:
     value = evaluator.value(variable)
     if isinstance(value, Factor) and len((value := value.without_unused_levels()).levels) < 2:
         raise DataError(f"{variable.name} is {value.levels[0]!r} in every case. Remove it from the formula.")
     return value
-
-
-def names_the_cases(table: pd.DataFrame, position: int) -> bool:
-    name = str(table.columns[position])
-    column = read_column(table, name, position)
-    return not is_missing(column).any() and _is_case_label(name, column)
-
-
-def _is_case_label(name: str, column: Values) -> bool:
-    if isinstance(column, Factor):
-        return len(column.codes) > 2 and column.counts().max() == 1
-    return bool(_ID_NAME.fullmatch(name)) and len(np.unique(column)) == len(column) and (column == column.round()).all()

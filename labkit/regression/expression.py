@@ -4,22 +4,25 @@ import ast
 import re
 import warnings
 from dataclasses import dataclass, field
+from typing import Any
 
 from labkit.errors import FormulaError, suggestion
+from labkit.regression.functions import CONSTANTS, NAMES, standard_call, standard_name
 
-FUNCTIONS = ("log", "ln", "log2", "log10", "exp", "sqrt", "abs", "I", "C", "factor", "center", "scale", "poly")
-_SYNONYMS = {"ln": "log", "factor": "C"}
 _RESPELLED = {"^": "**", "&": " and ", "|": " or ", "TRUE": "True", "FALSE": "False", "True": "True", "False": "False"}
+_R_OPERATORS = {"&&": " and ", "||": " or ", "!": " not ", "%%": "%", "%/%": "//", "%in%": " in "}
+_OTHER_CODINGS = re.compile(r"Sum|Poly|Helmert|Diff|contr\.(?!treatment)\w+")
 _PIECE = re.compile(
-    r"""(?P<literal>"[^"]*"|'[^']*'|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)
+    r"""\bQ\(\s*(?:"(?P<in_q>[^"]*)"|'(?P<in_q_too>[^']*)')\s*\)
+      | (?P<literal>"[^"]*"|'[^']*'|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)
       | `(?P<quoted>(?:[^`\\]|\\.)*)`
       | (?P<word>[\w.]+)(?P<after>\s*(?:\(|=(?!=)))?
-      | [\^&|]""",
+      | && | \|\| | !(?!=) | %(?:/|in)?% | [\^&|]""",
     re.VERBOSE,
 )
 _ALLOWED = (
-    *(ast.Call, ast.keyword, ast.Name, ast.Load, ast.Constant, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare),
-    *(ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow, ast.USub, ast.UAdd, ast.And, ast.Or, ast.cmpop),
+    *(ast.Load, ast.List, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.cmpop, ast.And, ast.Or, ast.Not),
+    *(ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow, ast.Mod, ast.FloorDiv, ast.USub, ast.UAdd),
 )
 MOST_NESTING = 50
 
@@ -65,6 +68,8 @@ def find_column(name: str, columns: tuple[str, ...]) -> str:
     alike = [column for column in columns if column.strip().casefold() == name.strip().casefold()]
     if len(alike) == 1:
         return alike[0]
+    if "$" in name and (column := name.partition("$")[2]) in columns:
+        raise FormulaError(f"Write just {column}, not {name}: the formula's names are looked up in the table.")
     raise FormulaError(f"The table has no column {name!r}. {suggestion(name, columns)}")
 
 
@@ -76,55 +81,79 @@ def column_variable(name: str, columns: tuple[str, ...]) -> Variable:
 
 
 def calculated_variable(text: str, columns: tuple[str, ...]) -> Variable:
-    sources: list[str] = []
-
-    def as_python(piece: re.Match[str]) -> str:
-        if piece["literal"] or piece[0] in _RESPELLED:
-            return _RESPELLED.get(piece[0], piece[0])
-        if piece["after"] and piece["after"].endswith("("):
-            return _function_name(piece["word"]) + "("
-        if piece["after"]:
-            return piece[0]
-        # A column may be named like a keyword, or hold dots, so Python sees only a stand-in.
-        sources.append(find_column(piece["word"] or unquote(piece["quoted"]), columns))
-        return f" _{len(sources) - 1} "
-
-    python = _PIECE.sub(as_python, text).strip()
+    if of_table := re.search(r"""^[^"'`]*?\b\w+(?:\$|\[["'])([\w. ]+)""", text):
+        raise FormulaError(f"In {text}, write just {quote(of_table[1].strip())}: names are looked up in the table.")
+    reader = _Reader(text, columns)
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(python, mode="eval").body
+            parsed = ast.parse(_PIECE.sub(reader.as_python, text).strip(), mode="eval").body
+    except FormulaError:
+        raise
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise FormulaError(f"Cannot read {text[:80]}. Check its brackets, commas and operators.") from None
-    _check(tree, text, sources, depth=0)
-    if not sources:
-        raise FormulaError(f"{text} uses no column of the table, so it would be the same for every case.")
-    return Variable(ast.dump(tree), text, text, tree, tuple(dict.fromkeys(sources)))
-
-
-def _function_name(word: str) -> str:
-    name = word.removeprefix("np.").removeprefix("numpy.")
-    if name not in FUNCTIONS:
         raise FormulaError(
-            f"A formula cannot call {word}(). {suggestion(name, FUNCTIONS)} "
-            "If the brackets are part of a column's name, put the name in `backticks`."
-        )
-    return _SYNONYMS.get(name, name)
+            f"Cannot read {text[:80]}. Check its brackets, commas and operators. "
+            "A name with spaces goes in `backticks`."
+        ) from None
+    tree = reader.standard(parsed, depth=0)
+    if not reader.sources:
+        raise FormulaError(f"{text} uses no column of the table, so it would be the same for every case.")
+    if isinstance(tree, ast.Name):
+        return column_variable(tree.id, columns)
+    return Variable(ast.dump(tree), text, text, tree, tuple(dict.fromkeys(reader.sources)))
 
 
-def _check(node: ast.AST, text: str, sources: list[str], depth: int) -> None:
-    """Refuse all but the allowed syntax, and put the columns' names back."""
-    if depth > MOST_NESTING:
-        raise FormulaError(f"{text[:40]}… is nested more than {MOST_NESTING} deep. Work it out as a column first.")
-    children = list(ast.iter_child_nodes(node))
-    allowed = isinstance(node, _ALLOWED)
-    if isinstance(node, ast.Call):
-        allowed = isinstance(node.func, ast.Name) and node.func.id in FUNCTIONS
-        children.remove(node.func)
-    elif isinstance(node, ast.Constant):
-        allowed = isinstance(node.value, int | float | str)
-    elif isinstance(node, ast.Name) and (allowed := bool(re.fullmatch(r"_\d+", node.id))):
-        node.id = sources[int(node.id[1:])]
-    if not allowed:
-        raise FormulaError(f"{text} may hold only arithmetic, comparisons and {', '.join(FUNCTIONS)}.")
-    for child in children:
-        _check(child, text, sources, depth + 1)
+class _Reader:
+    """A column may be named like a keyword, and a function may hold dots, so Python sees only stand-ins for them."""
+
+    def __init__(self, text: str, columns: tuple[str, ...]) -> None:
+        self.text, self.columns = text, columns
+        self.sources: list[str] = []
+        self._stand_ins: dict[str, str] = {}
+
+    def as_python(self, piece: re.Match[str]) -> str:
+        word, after = piece["word"], piece["after"]
+        if piece["literal"] or piece[0] in _RESPELLED | _R_OPERATORS:
+            return (_RESPELLED | _R_OPERATORS).get(piece[0], piece[0])
+        if word and _OTHER_CODINGS.fullmatch(word) and word not in self.columns:
+            raise FormulaError(f'labkit has no {word} coding. It compares levels with a reference: C(g, ref="level").')
+        if after:
+            return f"{self._stand_in(standard_name(word))}(" if after.endswith("(") else piece[0].replace(".", "_")
+        if not word:
+            return self._column(next(filter(None, piece.group("in_q", "in_q_too")), unquote(piece["quoted"] or "")))
+        is_option = bool(re.search(r"[^=<>!]=\s*$", self.text[: piece.start()]))
+        is_column = word.casefold() in (column.casefold() for column in self.columns)
+        if word in CONSTANTS and (is_option or not is_column):
+            return repr(CONSTANTS[word])
+        if word in ("Treatment", "contr.treatment") and (
+            not is_column or re.search(r",\s*$", self.text[: piece.start()])
+        ):
+            return f"{self._stand_in('Treatment')}()"
+        return self._column(word)
+
+    def _column(self, name: str) -> str:
+        self.sources.append(find_column(name, self.columns))
+        return f" {self._stand_in(self.sources[-1])} "
+
+    def _stand_in(self, name: str) -> str:
+        self._stand_ins[stand_in := f"_{len(self._stand_ins)}"] = name
+        return stand_in
+
+    def standard(self, node: Any, depth: int) -> Any:
+        """The tree with the names put back and each call in its standard form. All other syntax is refused."""
+        if depth > MOST_NESTING:
+            raise FormulaError(
+                f"{self.text[:40]}… is nested more than {MOST_NESTING} deep. Work it out as a column first."
+            )
+        match node:
+            case list():
+                return [self.standard(each, depth) for each in node]
+            case ast.Constant(value=int() | float() | str()):
+                return node
+            case ast.Name(id=stand_in) if stand_in in self._stand_ins:
+                return ast.Name(self._stand_ins[stand_in], ast.Load())
+            case ast.Call(func=ast.Name(id=stand_in)) if self._stand_ins.get(stand_in) in NAMES:
+                options = {str(each.arg): self.standard(each.value, depth + 1) for each in node.keywords}
+                return standard_call(self._stand_ins[stand_in], self.standard(node.args, depth + 1), options, self.text)
+            case _ if isinstance(node, _ALLOWED):
+                return type(node)(**{name: self.standard(part, depth + 1) for name, part in ast.iter_fields(node)})
+        raise FormulaError(f"{self.text} may hold only arithmetic, comparisons, and functions such as log and sqrt.")

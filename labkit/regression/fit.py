@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from labkit.data.frames import as_pandas
 from labkit.errors import DataError, ModelError, require_choice, suggestion
+from labkit.habits import OF_A_FIT, explains_keywords
 from labkit.regression import anova, summary
 from labkit.regression.arrays import Bools, Floats
+from labkit.regression.coding import coefficient_spellings
 from labkit.regression.collinearity import variance_inflation
 from labkit.regression.columns import Values
 from labkit.regression.criteria import CRITERIA, Models, Sample, criteria_table
@@ -23,6 +26,7 @@ from labkit.regression.solution import solve
 _SCALED_MEASURES = ("leverage", "standardized", "studentized", "cooks_d", "dffits", "covratio")
 
 
+@explains_keywords
 def ols(formula: str, data: pd.DataFrame, weights: Weights = None) -> "Fit":
     """Fit a linear model by least squares, as in `ols("log(Brain) ~ log(Body) + Litter", mammals)`.
 
@@ -82,6 +86,7 @@ class Fit:
             aliased[names[column]] = [names[other] for other in others[needed]]
         return aliased
 
+    @explains_keywords
     def coefficients(self, level: float = 0.95) -> pd.DataFrame:
         """A row per coefficient: estimate, std_error, t, p_value, ci_low and ci_high.
 
@@ -136,6 +141,7 @@ class Fit:
         table = _table(self.inflation, _index(self.terms))
         return table if self.model.intercept else table.rename_axis(columns="uncentred")
 
+    @explains_keywords
     def anova(self, kind: str = "overall") -> pd.DataFrame:
         """An analysis of variance, with the columns df, ss, ms, f and p_value.
 
@@ -145,6 +151,7 @@ class Fit:
         require_choice("kind of ANOVA", kind, anova.KINDS)
         return anova.table(self, kind)
 
+    @explains_keywords
     def predict(
         self, new: pd.DataFrame | Mapping[str, Any], interval: str = "confidence", level: float = 0.95
     ) -> pd.DataFrame:
@@ -192,6 +199,15 @@ class Fit:
     def without(self, cases: Cases) -> "Fit":
         """The same model refitted without some cases, which go by index label and never by position."""
         return Fit(self.candidates.without(self.design.rows(cases)), self.term_positions)
+
+    def summary(self) -> "Fit":
+        """The fit itself, which shows as its table of coefficients and its overall statistics."""
+        return self
+
+    if not TYPE_CHECKING:  # or any misspelt name would pass the type check
+
+        def __getattr__(self, name):
+            raise AttributeError(f"A labkit fit has no {name!r}. {OF_A_FIT.get(name, '')}".strip(), name=name, obj=self)
 
     def __repr__(self) -> str:
         return summary.text(self)
@@ -314,13 +330,16 @@ class Fit:
     def _contrast(self, weights: Mapping[str, float]) -> Floats:
         if not isinstance(weights, Mapping) or not weights:
             raise ModelError(f"Give each coefficient's multiplier, as in {{{self.names[-1]!r}: 1}}.")
-        row = np.zeros(len(self.names))
+        row, spellings = np.zeros(len(self.names)), coefficient_spellings(self.columns, self.design.values)
         for name, weight in weights.items():
-            if name not in self.names:
+            if name not in spellings:
                 raise ModelError(f"The model has no coefficient {name!r}. {suggestion(name, self.names)}")
             if not isinstance(weight, int | float | np.number) or not np.isfinite(weight):
                 raise ModelError(f"The multiplier of {name} must be a number; got {weight!r}.")
-            row[self.names.index(name)] = weight
+            if (position := spellings[name]) is not None:
+                row[position] += weight
+        if all(spellings[name] is None for name in weights):
+            raise ModelError(f"{name} is the reference level, whose coefficient is 0. Its mean is in the Intercept.")
         if not self._estimable(row[None])[0]:
             raise ModelError(f"That combination cannot be estimated, because {', '.join(self.aliased)} is aliased.")
         return row
@@ -338,8 +357,8 @@ class Fit:
 
 
 def _as_table(new: object) -> pd.DataFrame:
-    if isinstance(new, pd.DataFrame):
-        return new
+    if isinstance(table := new if isinstance(new, Mapping) else as_pandas(new), pd.DataFrame):
+        return table
     try:
         if isinstance(new, Mapping | pd.Series):
             return pd.DataFrame(dict(new), index=None if any(np.ndim(each) for each in dict(new).values()) else [0])

@@ -1,5 +1,6 @@
 """From the text `y ~ a * b` to a response and a list of terms."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -13,11 +14,12 @@ from formulaic.parser.types import ASTNode, Token
 
 from labkit.errors import FormulaError, LabkitError, ModelError, suggestion
 from labkit.regression.arrays import Bools
-from labkit.regression.expression import MOST_NESTING, Variable, calculated_variable, column_variable, unquote
+from labkit.regression.expression import MOST_NESTING, Variable, calculated_variable, column_variable, quote, unquote
 
 MOST_CHARACTERS = 20_000
 MOST_COLUMNS = 1_000
 
+_SIDES = re.compile(r"((?:`(?:[^`\\]|\\.)*`|[^~`])*)~(.*)", re.DOTALL)
 _Product = frozenset[Variable]  # the empty product is the intercept
 _Sum = dict[_Product, None]  # an ordered set
 
@@ -108,18 +110,17 @@ class Formula:
 
 
 @lru_cache(maxsize=256)
-def parse(text: str, columns: tuple[str, ...], weights: str | None = None) -> Formula:
+def parse(text: str, columns: tuple[str, ...], weights: str | None = None, allow_repeats: bool = False) -> Formula:
     """Read a formula against a table's column names. A `.` stands for all but the response and the weights."""
-    tree = _syntax_tree(text) if "~" in text else None
-    if not isinstance(tree, ASTNode) or tree.operator.symbol != "~" or len(sides := list(tree.args)) != 2:
+    _refuse_if_huge(text)
+    sides = _SIDES.fullmatch(text)
+    if not sides or not sides[1].strip() or not sides[2].strip():
         raise FormulaError(
             f'A formula needs a response, then ~, then the terms, as in "y ~ x1 + x2"; got {text[:80]!r}.'
         )
-    left, right = sides
-    if not isinstance(left, Token) or left.kind is Token.Kind.VALUE:
-        raise FormulaError("The left of ~ must be one variable. For arithmetic there, write it as in I(y - x) ~ z.")
-    response = _variable(left, columns)
-    expansion = _Expansion(columns, tuple(name for name in columns if name not in (*response.sources, weights)))
+    response, right = _response(sides[1].strip(), columns), _syntax_tree(sides[2].strip())
+    dot = tuple(name for name in columns if name not in (*response.sources, weights))
+    expansion = _Expansion(columns, dot, allow_repeats)
     products = [product for product in expansion.terms(right) if product]
     if any(response in product for product in products):
         raise FormulaError(f"{response.name} is the response, so it cannot be a predictor too. Remove it after the ~.")
@@ -132,15 +133,34 @@ def parse(text: str, columns: tuple[str, ...], weights: str | None = None) -> Fo
     return Formula(response, tuple(terms), expansion.intercept, columns, swept_in)
 
 
-def _syntax_tree(text: str) -> ASTNode | Token | None:
+def _response(text: str, columns: tuple[str, ...]) -> Variable:
+    """Left of the ~, + and ^ are arithmetic, so that 1/y and y^0.5 need no I()."""
+    if re.fullmatch(r"[^\W\d][\w.]*", text):
+        return column_variable(text, columns)
+    if quoted := re.fullmatch(r"`((?:[^`\\]|\\.)*)`", text):
+        return column_variable(unquote(quoted[1]), columns)
+    if text in columns:
+        raise FormulaError(f"A name with spaces or symbols goes in backticks: {quote(text)}.")
+    return calculated_variable(f"I({text[1:-1]})" if re.fullmatch(r"\{.*\}", text) else text, columns)
+
+
+def _refuse_if_huge(text: str) -> None:
     if len(text) > MOST_CHARACTERS:
         raise FormulaError(f"The formula has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}.")
     if max(accumulate((letter in "([") - (letter in ")]") for letter in text), default=0) > MOST_NESTING:
         raise FormulaError(f"The formula's brackets are nested more than {MOST_NESTING} deep.")
+
+
+def _syntax_tree(text: str) -> ASTNode | Token | None:
+    _refuse_if_huge(text)
     try:
         return tokens_to_ast(tokenize(text), DefaultOperatorResolver())
     except (FormulaicError, IndexError) as error:
         cause = str(error).splitlines()[0] if isinstance(error, FormulaicError) else "An operator lacks a term."
+        if of_table := re.search(r"\w+\$([\w.]+)", text):
+            raise FormulaError(
+                f"Write just {of_table[1]}, not {of_table[0]}: names are looked up in the table."
+            ) from None
         raise FormulaError(
             f"Cannot read the formula {text[:200]!r}. {cause} A name with spaces or symbols goes in `backticks`."
         ) from None
@@ -158,8 +178,8 @@ def _variable(token: Token, columns: tuple[str, ...]) -> Variable:
 class _Expansion:
     """Multiplies out the right of the ~, and refuses what other tools would pass over in silence."""
 
-    def __init__(self, columns: tuple[str, ...], dot: tuple[str, ...]) -> None:
-        self.columns, self.dot = columns, dot
+    def __init__(self, columns: tuple[str, ...], dot: tuple[str, ...], allow_repeats: bool = False) -> None:
+        self.columns, self.dot, self.allow_repeats = columns, dot, allow_repeats
         self.intercept = True
         self.mentioned: dict[Variable, Variable] = {}
         self.named: set[str] = set()
@@ -189,6 +209,8 @@ class _Expansion:
         elif token.token in ("0", "1"):
             self.intercept = (token.token == "1") == adding
             return {frozenset(): None}
+        elif token.token[0] in "\"'":
+            raise FormulaError(f"{token.token} is text. A column's name goes in backticks: {quote(token.token[1:-1])}.")
         else:
             raise FormulaError(f"{token.token} is not a term. Arithmetic goes inside I(), as in I(2 * x).")
         return {frozenset([self.mentioned.setdefault(variable, variable)]): None for variable in variables}
@@ -206,6 +228,10 @@ class _Expansion:
             return {product: None for product in left if product not in right}
         if frozenset() in left | right:
             raise FormulaError(f"0 and 1 stand for the intercept, so {symbol} cannot use them. Arithmetic goes in I().")
+        if symbol in ("*", ":", "/"):
+            self._refuse_repeat(left, symbol, right)
+        if symbol == "in":
+            return self._cross(left, right)
         if symbol == ":":
             return self._cross(left, right)
         if symbol == "*":
@@ -213,6 +239,13 @@ class _Expansion:
         if symbol == "/":
             return left | self._cross({frozenset().union(*left): None}, right)
         raise FormulaError(f"{symbol!r} cannot stand there. Join terms with +, -, :, * or /, after a single ~.")
+
+    def _refuse_repeat(self, left: _Sum, symbol: str, right: _Sum) -> None:
+        """x*x and x*z*x are meant as squares. (x + z)*x, which asks for x's interactions, is not."""
+        first, second = frozenset[Variable]().union(*left), frozenset[Variable]().union(*right)
+        if first in left and second in right and first & second and not self.allow_repeats:
+            code = min(variable.code for variable in first & second)
+            raise FormulaError(f"In a formula, {code}{symbol}{code} is just {code}. For its square, write I({code}^2).")
 
     def _power(self, base: _Sum, power: ASTNode | Token | None) -> _Sum:
         if not isinstance(power, Token) or not (power.token.isdecimal() and 0 < float(power.token) < 1e6):

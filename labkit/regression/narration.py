@@ -119,6 +119,8 @@ def _against_threshold(rule: Rule, move: Candidate, passes: bool) -> str:
 def _why_it_stops(rule: Rule, decision: Decision) -> str:
     if decision.ending == Ending.PERFECT_FIT:
         return "the model fits every case exactly, so there is no error left to test against"
+    if decision.ending == Ending.STEP_LIMIT:
+        return f"it was allowed {formats.count(rule.max_steps or 0, 'move')}"
     if decision.ending == Ending.RECURRED:
         return "the next move would return to a model that it has already tried"
     eligible = [each for each in decision.candidates if each.eligible]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from labkit import formats
 from labkit.errors import ModelError
+from labkit.habits import explains_keywords
 from labkit.regression import narration, summary
 from labkit.regression.criteria import CRITERIA
 from labkit.regression.design import Design, Weights, build_design
@@ -152,11 +153,13 @@ def prepare(
     remove: float | None,
     keep: str | Iterable[str],
     weights: Weights,
+    max_steps: int | None = None,
 ) -> tuple[Design, Rule]:
     design = build_design(formula, data, weights)
-    return design, Rule.of(method, criterion, enter, remove, design.formula.positions(keep))
+    return design, Rule.of(method, criterion, enter, remove, design.formula.positions(keep), max_steps)
 
 
+@explains_keywords
 def stepwise(
     formula: str,
     data: pd.DataFrame,
@@ -165,16 +168,19 @@ def stepwise(
     remove: float | None = None,
     keep: str | Iterable[str] = (),
     weights: Weights = None,
+    max_steps: int | None = None,
 ) -> Path:
     """Start with no terms. Add the strongest, and before each addition remove any that have become weak.
 
     `criterion` is "p", "f", "aic", "bic", "adj_r2", "cp" or "press". By "p", a term enters below `enter` and leaves
     above `remove`; both default to 0.15. By "f" they are F-in and F-out, and default to 4. By any other criterion,
-    each step makes the single move that improves it most. The terms in `keep` are in every model.
+    each step makes the single move that improves it most. The terms in `keep` are in every model. `max_steps` stops
+    the search after so many moves.
     """
-    return Path(*prepare("stepwise", formula, data, criterion, enter, remove, keep, weights))
+    return Path(*prepare("stepwise", formula, data, criterion, enter, remove, keep, weights, max_steps))
 
 
+@explains_keywords
 def forward(
     formula: str,
     data: pd.DataFrame,
@@ -183,11 +189,13 @@ def forward(
     remove: float | None = None,
     keep: str | Iterable[str] = (),
     weights: Weights = None,
+    max_steps: int | None = None,
 ) -> Path:
     """Start with no terms, and add the strongest until none is strong enough. The options are those of `stepwise`."""
-    return Path(*prepare("forward", formula, data, criterion, enter, remove, keep, weights))
+    return Path(*prepare("forward", formula, data, criterion, enter, remove, keep, weights, max_steps))
 
 
+@explains_keywords
 def backward(
     formula: str,
     data: pd.DataFrame,
@@ -196,6 +204,7 @@ def backward(
     remove: float | None = None,
     keep: str | Iterable[str] = (),
     weights: Weights = None,
+    max_steps: int | None = None,
 ) -> Path:
     """Start with all terms, and remove the weakest until none is weak enough. The options are those of `stepwise`."""
-    return Path(*prepare("backward", formula, data, criterion, enter, remove, keep, weights))
+    return Path(*prepare("backward", formula, data, criterion, enter, remove, keep, weights, max_steps))

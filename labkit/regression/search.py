@@ -11,7 +11,7 @@ from numbers import Real
 
 import numpy as np
 
-from labkit.errors import LabkitError, ModelError, require_choice
+from labkit.errors import LabkitError, ModelError, require_choice, require_whole
 from labkit.regression.arrays import Bools, Floats, Ints
 from labkit.regression.criteria import CRITERIA, Models, Sample
 from labkit.regression.design import Design
@@ -32,20 +32,36 @@ class Rule:
     enter: float = DEFAULT_THRESHOLD["p"]
     remove: float = DEFAULT_THRESHOLD["p"]
     keep: tuple[int, ...] = ()  # positions of the terms that are forced in
+    max_steps: int | None = None
 
     @classmethod
     def of(
-        cls, method: str, criterion: str, enter: float | None, remove: float | None, keep: tuple[int, ...]
+        cls,
+        method: str,
+        criterion: str,
+        enter: float | None,
+        remove: float | None,
+        keep: tuple[int, ...],
+        max_steps: int | None = None,
     ) -> "Rule":
         require_choice("criterion", criterion, SELECTION_CRITERIA)
         if criterion not in DEFAULT_THRESHOLD:
             enter = remove = None
         default = DEFAULT_THRESHOLD.get(criterion, DEFAULT_THRESHOLD["p"])
-        return cls(method, criterion, default if enter is None else enter, default if remove is None else remove, keep)
+        return cls(
+            method,
+            criterion,
+            default if enter is None else enter,
+            default if remove is None else remove,
+            keep,
+            max_steps,
+        )
 
     def __post_init__(self) -> None:
         require_choice("method", self.method, METHODS)
         require_choice("criterion", self.criterion, SELECTION_CRITERIA)
+        if self.max_steps is not None:
+            require_whole("max_steps", self.max_steps, 0, 1_000_000)
         by_f = self.criterion == "f"
         for name, value in (("enter", self.enter), ("remove", self.remove)):
             if not isinstance(value, Real) or not 0 <= value <= (1e300 if by_f else 1):
@@ -84,6 +100,7 @@ class Ending(IntEnum):
     PERFECT_FIT = 2
     RECURRED = 3
     OVERRULED = 4
+    STEP_LIMIT = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +147,8 @@ def search(
             ending[(advised != STOP) & (np.array(visited)[:, samples] == following).all(axis=2).any(axis=0)] = (
                 Ending.RECURRED
             )
+        if len(visited) - 1 == rule.max_steps:
+            ending[advised != STOP] = Ending.STEP_LIMIT
         ending[weighing.ss_resid == 0] = Ending.PERFECT_FIT.value
         chosen = advised = np.where(ending, STOP, advised)
         wish = (overrules or {}).get(len(visited) - 1)

@@ -71,7 +71,7 @@ def solve(columns: Columns, chosen: Sequence[int]) -> Solution:
     aliased: dict[int, Floats] = {column: np.zeros(0) for column in chosen if columns.noise[column] == 0}
     while True:
         small = columns.triangle
-        if len(kept) < small.shape[1] - 1:
+        if kept != list(range(small.shape[1] - 1)):
             small = triangle(small[:, [*kept, -1]])
         noise = columns.noise[kept]
         rank, inverse = _independent(small, noise)

@@ -1,7 +1,6 @@
 """Working out a formula's variables from the table's columns."""
 
 import ast
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import reduce
@@ -13,16 +12,19 @@ import pandas as pd
 from labkit.errors import DataError, FormulaError, suggestion
 from labkit.formats import count
 from labkit.regression.arrays import Floats
-from labkit.regression.columns import TRUTH_LEVELS, Factor, Values, level_name, refuse_numbers_as_text
+from labkit.regression.columns import TRUTH_LEVELS, Factor, Values, level_name
+from labkit.regression.disguises import refuse_numbers_as_text
 from labkit.regression.expression import Variable
+from labkit.regression.functions import CASE_BY_CASE, SUMMARIES
 
-_ELEMENTWISE = {"log": np.log, "log2": np.log2, "log10": np.log10, "exp": np.exp, "sqrt": np.sqrt, "abs": np.abs}
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
     ast.Mult: np.multiply,
     ast.Div: np.divide,
     ast.Pow: np.power,
+    ast.Mod: np.mod,
+    ast.FloorDiv: np.floor_divide,
     ast.USub: np.negative,
     ast.UAdd: np.positive,
     ast.And: np.logical_and,
@@ -39,7 +41,7 @@ MOST_DEGREE = 20
 
 @dataclass
 class Evaluator:
-    """`constants` remembers what center, scale and poly found in the first table, for use on every later one."""
+    """`constants` remembers what mean, scale, poly and the like found in the first table, for every later one."""
 
     columns: Mapping[str, Values]
     cases: "pd.Index[Any]"
@@ -52,8 +54,10 @@ class Evaluator:
         else:
             with np.errstate(all="ignore"):
                 value = self._evaluate(variable.tree)
+        if isinstance(value, str):
+            raise self._error("a name in quotes is text. A column's name goes in `backticks`")
         if not isinstance(value, Factor):
-            return self._finite(value)
+            return self._finite(np.full(len(self.cases), value) if isinstance(value, float) else value)
         refuse_numbers_as_text(variable.sources[0], value, self.cases)
         return value
 
@@ -61,7 +65,7 @@ class Evaluator:
         """A variable that is known to name groups, even where its values look like numbers."""
         self._variable = variable
         with np.errstate(all="ignore"):
-            return self._factor("", variable.tree)
+            return self._as_factor(variable.tree)
 
     def _finite(self, values: Any) -> Floats:
         if not (finite := np.isfinite(values)).all():
@@ -84,19 +88,25 @@ class Evaluator:
                 return value
             case ast.Name(id=column):
                 return self.columns[column]
+            case ast.UnaryOp(op=ast.Not(), operand=operand):
+                return self._truth(self._number(operand) == 0)
             case ast.UnaryOp(op=operator, operand=operand):
                 return _OPERATORS[type(operator)](self._number(operand))
             case ast.BinOp(left=left, op=operator, right=right):
                 return _OPERATORS[type(operator)](self._number(left), self._number(right))
             case ast.BoolOp(op=operator, values=values):
                 return self._truth(reduce(_OPERATORS[type(operator)], map(self._number, values)))
+            case ast.Compare(left=left, ops=[ast.In()], comparators=[ast.List(elts=[_, *_] as items)]):
+                return self._truth(np.any([self._compare(left, ast.Eq, item).codes for item in items], axis=0))
             case ast.Compare(left=left, ops=[operator], comparators=[right]) if type(operator) in _OPERATORS:
                 return self._compare(left, type(operator), right)
-            case ast.Call(func=ast.Name(id=function)):
+            case ast.Call(func=ast.Name(id=function)) if function != "Treatment":
                 return self._call(function, node)
+            case ast.Call() | ast.List():
+                raise self._error("a list of levels, or Treatment, belongs in C()")
         raise self._error("compare two things at a time, as in I(x > 1 & x < 3)")
 
-    def _number(self, node: ast.expr) -> Floats:
+    def _number(self, node: ast.expr, finite: bool = True) -> Floats:
         value = self._evaluate(node)
         if isinstance(value, Factor) and set(value.levels) <= set(TRUTH_LEVELS):
             return value.with_levels(TRUTH_LEVELS).codes.astype(float)
@@ -106,7 +116,7 @@ class Evaluator:
             raise self._error("arithmetic needs numbers, not text, a factor or poly()")
         if isinstance(value, int) and abs(value) > 1e300:
             raise self._error("a number in it is too large")
-        return self._finite(value)
+        return self._finite(value) if finite else np.asarray(value, float)
 
     def _column(self, node: ast.expr) -> Floats:
         return np.broadcast_to(self._number(node), len(self.cases))
@@ -131,24 +141,23 @@ class Evaluator:
         return level_name(value)
 
     def _call(self, function: str, call: ast.Call) -> Any:
-        key = ast.dump(call)
-        if function in ("C", "poly"):
-            method: Callable[..., Any] = self._factor if function == "C" else self._poly
-            options = {str(each.arg): each.value for each in call.keywords}
-            try:
-                inspect.signature(method).bind(key, *call.args, **options)
-            except TypeError:
-                raise self._error(
-                    "write " + ('C(x) or C(x, ref="level")' if function == "C" else "poly(x, 2)")
-                ) from None
-            return method(key, *call.args, **options)
-        if len(call.args) != 1 or call.keywords:
-            raise self._error(f"{function}() takes one argument")
+        key, options = ast.dump(call), {str(each.arg): each.value for each in call.keywords}
         if function == "I":
             return self._evaluate(call.args[0])
+        if function == "C":
+            return self._factor(key, call.args[0], **options)
+        if function == "poly":
+            return self._poly(key, *call.args, **options)
+        if function == "ifelse":  # the branch that a case does not take need not be finite for it
+            test, *branches = call.args
+            return np.where(self._column(test) != 0, *(self._number(each, finite=False) for each in branches))
+        if function in CASE_BY_CASE:
+            return CASE_BY_CASE[function](*map(self._column, call.args))
         x = self._column(call.args[0])
-        if function in _ELEMENTWISE:
-            return _ELEMENTWISE[function](x)
+        if function in SUMMARIES:
+            if key not in self.constants:
+                self.constants[key] = [float(SUMMARIES[function](x))]
+            return self.constants[key][0]
         if key not in self.constants:
             self.constants[key] = [x.mean(), x.std(ddof=1) if function == "scale" and len(x) > 1 else 1.0]
         mean, spread = self.constants[key]
@@ -156,18 +165,42 @@ class Evaluator:
             raise self._error("a constant cannot be scaled")
         return (x - mean) / spread
 
-    def _factor(self, key: str, x: ast.expr, ref: ast.expr | None = None, reference: ast.expr | None = None) -> Factor:
-        factor = self._evaluate(x)
-        if not isinstance(factor, Factor):
-            distinct, codes = np.unique(self._column(x), return_inverse=True)
-            factor = Factor(codes, tuple(level_name(value) for value in distinct.tolist()))
-        factor = Factor(factor.codes, factor.levels)
-        if (chosen := ref or reference) is None:
+    def _as_factor(self, x: ast.expr) -> Factor:
+        if isinstance(values := self._evaluate(x), Factor):
+            return Factor(values.codes, values.levels)
+        distinct, codes = np.unique(self._column(x), return_inverse=True)
+        return Factor(codes, tuple(level_name(value) for value in distinct.tolist()))
+
+    def _factor(
+        self,
+        key: str,
+        x: ast.expr,
+        ref: ast.expr | None = None,
+        treatment: ast.expr | None = None,
+        levels: ast.expr | None = None,
+    ) -> Factor:
+        factor = self._as_factor(x)
+        if levels is not None:
+            if not isinstance(levels, ast.List):
+                raise self._error('the levels go in a list, as in levels=["low", "high"]')
+            order = list(dict.fromkeys(level_name(self._constant(each)) for each in levels.elts))
+            if unlisted := [level for level in factor.without_unused_levels().levels if level not in order]:
+                raise self._error(f"the list of levels lacks {unlisted[0]!r}")
+            factor = factor.with_levels(order)
+        if (chosen := ref or treatment) is None:
             return factor
-        if np.ndim(value := self._evaluate(chosen)) or isinstance(value, Factor):
-            raise self._error('the reference level goes in quotes, as in C(Sex, ref="Male")')
+        value = self._constant(chosen)
+        # patsy takes a number that is not a level as a position among the levels.
+        is_position = treatment and level_name(value) not in factor.levels and key not in self.constants
+        if is_position and value in range(-len(factor.levels), len(factor.levels)):
+            value = factor.levels[int(value)]
         first = self._level(value, factor, key)
         return factor.with_levels([first, *(level for level in factor.levels if level != first)])
+
+    def _constant(self, node: ast.expr) -> Any:
+        if isinstance(value := self._evaluate(node), Factor) or np.ndim(value):
+            raise self._error('a level goes in quotes, as in C(Sex, ref="Male")')
+        return np.asarray(value).item()
 
     def _poly(self, key: str, x: ast.expr, degree: ast.expr, raw: ast.expr | None = None) -> Floats:
         values, most = self._column(x), self._evaluate(degree)

@@ -23,12 +23,12 @@ from labkit.widgets.tools import Tools
 from labkit.widgets.view import View
 
 
-def as_analysis(source: str | Analysis, data: pd.DataFrame | None, weights: Weights) -> Analysis:
-    if not isinstance(source, Analysis):
-        return Analysis(source, data, weights)  # type: ignore[arg-type]  # it explains a missing table
+def as_analysis(formula: str | Analysis, data: pd.DataFrame | None, weights: Weights) -> Analysis:
+    if not isinstance(formula, Analysis):
+        return Analysis(formula, data, weights)  # type: ignore[arg-type]  # it explains a missing table
     if data is not None or weights is not None:
         raise LabkitError("An Analysis has its data and weights already. Give either it, or a formula and a table.")
-    return source
+    return formula
 
 
 class AnalysisView(View):

@@ -21,17 +21,17 @@ class ModelBuilder(AnalysisView):
 
     def __init__(
         self,
-        source: str | Analysis,
+        formula: str | Analysis,
         data: pd.DataFrame | None = None,
         *,
         terms: str | Iterable[str] | None = None,
         weights: Weights = None,
         page: str | None = None,
     ) -> None:
-        analysis = as_analysis(source, data, weights)
+        analysis = as_analysis(formula, data, weights)
         if terms is not None:
             analysis.use(terms)
-        if analysis is not source:
+        if analysis is not formula:
             analysis.start_here()
         super().__init__(analysis, list(PAGES), page)
         self._switches = {

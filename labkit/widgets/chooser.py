@@ -14,7 +14,8 @@ from labkit.data.datasets import DATASETS, load_dataset
 from labkit.data.reading import read_data
 from labkit.errors import LabkitError
 from labkit.formats import count, listing
-from labkit.regression.design import Weights, build_design, names_the_cases
+from labkit.regression.design import Weights, build_design
+from labkit.regression.disguises import names_the_cases
 from labkit.regression.expression import quote
 from labkit.widgets.shown import Shown
 from labkit.widgets.view import explain
@@ -37,7 +38,7 @@ class Chooser(Shown):
         self._busy, self._tab = False, None
         self.source = ipywidgets.Dropdown(description="Data", options=list(DATASETS))
         self.upload = ipywidgets.FileUpload(
-            description="Upload", icon="", tooltip="CSV, text, xlsx or a saved analysis, up to 10 MB"
+            description="Upload", icon="", tooltip="CSV, text, Excel, ods, Stata or a saved analysis, up to 10 MB"
         )
         self.formula = ipywidgets.Text(description="Formula", placeholder="y ~ x1 + x2", continuous_update=False)
         self.formula.add_class("labkit-formula")
@@ -109,7 +110,8 @@ class Chooser(Shown):
         else:
             table = read_data(content) if isinstance(content, bytes) else content.copy()
             if isinstance(content, bytes) and names_the_cases(table, 0):
-                table = table.set_index(table.columns[0])
+                # 1, 2, 3 under a name such as Week may be wanted as a predictor too.
+                table = table.set_index(table.columns[0], drop=names_the_cases(table, 0, by_numbering=False))
         self._tables[name] = table
         self.source.options = [*self.source.options, name]
 
@@ -129,7 +131,7 @@ class Chooser(Shown):
             (each for each in earlier if str(each.design.formula) == str(analysis.design.formula)), analysis
         )
         if earlier:
-            analysis.follow_on_from(earlier)
+            analysis.follow_on_from(earlier, self._tables[name])
         self._analyses[name] = [*(each for each in earlier if each is not analysis), analysis]
         self._show(analysis)
 
@@ -153,7 +155,11 @@ def _first_formula(table: pd.DataFrame) -> str:
     terms: list[Any] = []
     for place, name in enumerate(names[:30]):
         try:
-            if name != numeric[-1] and not names_the_cases(table, place) and len(terms) < MOST_FIRST_TERMS:
+            if (
+                name != numeric[-1]
+                and not names_the_cases(table, place, by_numbering=len(names) > 2)
+                and len(terms) < MOST_FIRST_TERMS
+            ):
                 terms += [name] * (len(build_design(f"{numeric[-1]} ~ {name}", table).columns) <= 8)
         except LabkitError:
             continue

@@ -30,7 +30,7 @@ class InfluenceExplorer(AnalysisView):
 
     def __init__(
         self,
-        source: str | Analysis,
+        formula: str | Analysis,
         data: pd.DataFrame | None = None,
         *,
         against: str | None = None,
@@ -39,7 +39,7 @@ class InfluenceExplorer(AnalysisView):
         page: str | None = None,
         predict: bool = False,
     ) -> None:
-        super().__init__(as_analysis(source, data, weights), [*PAGES, REASONS], page)
+        super().__init__(as_analysis(formula, data, weights), [*PAGES, REASONS], page)
         choices, measures = self.backdrop.choices, measure_choices(self.fit)
         require_choice("plot", against or next(iter(choices)), choices)
         require_choice("measure", measure, measures.values())

@@ -19,14 +19,14 @@ class PartialResidualExplorer(AnalysisView):
 
     def __init__(
         self,
-        source: str | Analysis,
+        formula: str | Analysis,
         data: pd.DataFrame | None = None,
         *,
         term: str | None = None,
         weights: Weights = None,
         page: str | None = None,
     ) -> None:
-        super().__init__(as_analysis(source, data, weights), STAGES, page)
+        super().__init__(as_analysis(formula, data, weights), STAGES, page)
         terms = plottable_terms(self.fit)
         if term is not None:
             term = self.fit.terms[self.fit.model.position(term)]

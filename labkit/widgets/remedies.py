@@ -23,9 +23,9 @@ class BoxCoxExplorer(AnalysisView):
     """Slide the response through its powers, and watch the residuals. Give a formula and a table, or an Analysis."""
 
     def __init__(
-        self, source: str | Analysis, data: pd.DataFrame | None = None, *, power: float = 1.0, weights: Weights = None
+        self, formula: str | Analysis, data: pd.DataFrame | None = None, *, power: float = 1.0, weights: Weights = None
     ) -> None:
-        analysis = as_analysis(source, data, weights)
+        analysis = as_analysis(formula, data, weights)
         self._family = lru_cache(maxsize=1)(BoxCox)
         self._family(analysis.fit)
         super().__init__(analysis, ["Box-Cox"])
@@ -43,8 +43,8 @@ class BoxCoxExplorer(AnalysisView):
 class HuberExplorer(AnalysisView):
     """Drag a point, and watch Huber's line hold while least squares follows. It takes one numeric predictor."""
 
-    def __init__(self, source: str | Analysis, data: pd.DataFrame | None = None) -> None:
-        analysis = as_analysis(source, data, None)
+    def __init__(self, formula: str | Analysis, data: pd.DataFrame | None = None) -> None:
+        analysis = as_analysis(formula, data, None)
         one_predictor(analysis.design, "HuberExplorer")
         if analysis.design.weights is not None:
             raise ModelError("Huber regression makes its own weights. Give it an Analysis without any.")
@@ -85,10 +85,15 @@ class RidgeExplorer(AnalysisView):
     """The ridge trace: each slope as the penalty grows. Give a formula and a table, or a shared Analysis."""
 
     def __init__(
-        self, source: str | Analysis, data: pd.DataFrame | None = None, *, penalty: float = 0.0, weights: Weights = None
+        self,
+        formula: str | Analysis,
+        data: pd.DataFrame | None = None,
+        *,
+        penalty: float = 0.0,
+        weights: Weights = None,
     ) -> None:
         require_between("penalty", penalty, 0, 1)
-        super().__init__(as_analysis(source, data, weights), ["Ridge regression"])
+        super().__init__(as_analysis(formula, data, weights), ["Ridge regression"])
         options = [(f"{each:g}", each) for each in sorted({round(each, 9) for each in (*PENALTIES, penalty)})]
         self.penalty = self.wire(
             self.make(
@@ -103,11 +108,12 @@ class RidgeExplorer(AnalysisView):
         self.remember(penalty=self.penalty)
 
     def further_code(self) -> dict[str, str]:
-        penalty = self.penalty.value
-        in_r = {"r": f"MASS::lm.ridge({{formula}}, data = used, lambda = nrow(used) * {penalty})"}
-        return {"labkit": f"lk.ridge({{formula}}, used, {penalty}{{weights}})"} | (
-            in_r if self.analysis.design.weights is None else {}
-        )
+        if not (penalty := self.penalty.value) or self.fit.p < 2 or not self.fit.model.intercept:
+            return {}  # that is least squares, or there is nothing to shrink
+        code = {"labkit": f"lk.ridge({{formula}}, used, {penalty}{{weights}})"}
+        if self.analysis.design.weights is None and len(self.fit.names) > 2:  # lm.ridge fails on one predictor
+            code["r"] = f"MASS::lm.ridge({{with_aliased}}, data = used, lambda = nrow(used) * {penalty})"
+        return code
 
     def scene(self) -> Scene:
         return ridge_scene(Ridge(self.fit), self.penalty.value)

@@ -27,14 +27,14 @@ class ScatterMatrix(AnalysisView):
 
     def __init__(
         self,
-        source: str | Analysis,
+        formula: str | Analysis,
         data: pd.DataFrame | None = None,
         *,
         log: str | Iterable[str] | None = None,
         weights: Weights = None,
         page: str | None = None,
     ) -> None:
-        analysis = as_analysis(source, data, weights)
+        analysis = as_analysis(formula, data, weights)
         design = analysis.design
         names, groupings = numeric_columns(design), list(factors(design))
         super().__init__(analysis, [PAIRS] * (len(names) > 1 or not groupings) + [BOXES] * bool(groupings), page)

@@ -26,7 +26,7 @@ class StabilityExplorer(AnalysisView):
 
     def __init__(
         self,
-        source: str | Analysis,
+        formula: str | Analysis,
         data: pd.DataFrame | None = None,
         *,
         seed: int = 0,
@@ -34,7 +34,7 @@ class StabilityExplorer(AnalysisView):
         page: str | None = None,
     ) -> None:
         require_whole("seed", seed, 0, MOST_SEED)
-        super().__init__(as_analysis(source, data, weights), [BOOTSTRAP, LEAVE_ONE_OUT], page)
+        super().__init__(as_analysis(formula, data, weights), [BOOTSTRAP, LEAVE_ONE_OUT], page)
         self.seed, self._rule = seed, RuleControls(self)
         self._bootstrap, self._leave_one_out = lru_cache(maxsize=1)(bootstrap), lru_cache(maxsize=1)(leave_one_out)
         self._again = self.button("New samples", "Draw fresh bootstrap samples", self._draw_again)

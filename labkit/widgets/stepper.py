@@ -35,7 +35,7 @@ class SelectionStepper(AnalysisView):
 
     def __init__(
         self,
-        source: str | Analysis,
+        formula: str | Analysis,
         data: pd.DataFrame | None = None,
         *,
         method: str | None = None,
@@ -47,9 +47,9 @@ class SelectionStepper(AnalysisView):
         page: str | None = None,
         predict: bool = False,
     ) -> None:
-        analysis = as_analysis(source, data, weights)
+        analysis = as_analysis(formula, data, weights)
         analysis.select(method, criterion, enter, remove, keep)
-        if analysis is not source:
+        if analysis is not formula:
             analysis.start_here()
         super().__init__(analysis, list(PAGES), page)
         self._playing = False

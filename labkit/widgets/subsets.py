@@ -36,7 +36,7 @@ class SubsetExplorer(AnalysisView):
 
     def __init__(
         self,
-        source: str | Analysis,
+        formula: str | Analysis,
         data: pd.DataFrame | None = None,
         *,
         criterion: str = "cp",
@@ -45,9 +45,9 @@ class SubsetExplorer(AnalysisView):
         page: str | None = None,
     ) -> None:
         require_choice("criterion", criterion, CRITERIA)
-        analysis = as_analysis(source, data, weights)
+        analysis = as_analysis(formula, data, weights)
         analysis.select(keep=keep)
-        if analysis is not source:
+        if analysis is not formula:
             analysis.start_here()
         super().__init__(analysis, [MODELS, SLOPES], page)
         self._fields, self._sort_by = lru_cache(maxsize=1)(_field), criterion

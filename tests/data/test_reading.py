@@ -73,8 +73,10 @@ def test_a_name_in_another_letter_case():
     close(lk.ols("Y ~ `DOSE µg` + sex", table).estimates, lk.ols("y ~ `dose µg` + Sex", table).estimates)
 
 
-def test_none_and_na_can_be_levels():
-    assert lk.read_data(b"y,region\n1,NA\n2,None\n3,EU\n4,\n").region.tolist()[:3] == ["NA", "None", "EU"]
+def test_na_is_missing_unless_it_is_in_quotes_or_asked_for():
+    text = b'y,region\n1,NA\n2,None\n3,"NA"\n4,\n5,"a,""NA"",b"\n6,<NA>\n7,.\n'
+    assert lk.read_data(text).region.fillna("gap").tolist() == ["gap", "None", "NA", "gap", 'a,"NA",b', "gap", "gap"]
+    assert lk.read_data(text, text="region").region.tolist()[:3] == ["NA", "None", "NA"]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +94,7 @@ def test_none_and_na_can_be_levels():
             {"text": ["y"]},
             ["Male", "male", "Male"],
         ),
-        ("x,y\nNA,a\n2,NA\n3,b\n", "Row 3, column 'y', has 'NA'", {"missing": ["NA"]}, ["a", np.nan, "b"]),
+        ("x,y\n-,a\n2,-\n3,b\n", "Row 3, column 'y', has '-'", {"missing": ["-"]}, ["a", np.nan, "b"]),
         ("x,y\n1,2\n3,1,234\n5,6\n", "Row 3 has 3 values", {"skip_rows": [3]}, [2, 6]),
         ("w,x,y\n1,2,3\n4,5\n6,7,8\n", "Row 3 has 2 values", {"skip_rows": [3]}, [3, 8]),
         ("x,y\na,2\nb,4\nTotal,6\n", "Row 4, column 'x', has 'Total'", {"skip_rows": [4]}, [2, 4]),
