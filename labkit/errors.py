@@ -6,7 +6,16 @@ from numbers import Integral, Real
 
 
 class LabkitError(ValueError):
-    """The root of every labkit error."""
+    """The root of every labkit error. Its message says what is wrong, and what to type.
+
+    Examples
+    --------
+    >>> try:
+    ...     lk.ols("y ~ x11", cement)
+    ... except lk.LabkitError as error:
+    ...     print(error)
+    The table has no column 'x11'. Did you mean 'x1'?
+    """
 
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback through code that the student did not write.

@@ -16,7 +16,7 @@ def read_start(path: Path, most_bytes: int) -> bytes:
 
 
 def _cannot(verb: str, path: Path, error: OSError) -> LabkitError:
-    advice = " If another program has it open, close it there." * isinstance(error, PermissionError)
+    advice = " If another program has it open, close it there." if isinstance(error, PermissionError) else ""
     return LabkitError(f"Cannot {verb} {path}: {error.strerror}.{advice}")
 
 

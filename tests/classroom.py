@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from labkit.cli import main
 from labkit.data.folders import ASSIGNMENTS
-from labkit.homework import pinning
+from labkit.homework import clicked_answers
 from labkit.homework import student as student_module
 from labkit.homework.handout import PACKED, Handout
 
@@ -98,7 +98,7 @@ def run_cell(cell, names):
     def store(bundle, raw):
         cell["outputs"].append({"output_type": "display_data", "metadata": {}, "data": json.loads(json.dumps(bundle))})
 
-    with patch.object(student_module, "display", store), patch.object(pinning, "get_ipython", lambda: shell):
+    with patch.object(student_module, "display", store), patch.object(clicked_answers, "get_ipython", lambda: shell):
         exec(cell["source"], names)
     return cell
 

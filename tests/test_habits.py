@@ -79,7 +79,7 @@ def test_other_packages_names_point_to_ours(typed, pointer):
 def test_summary_and_the_formula_keyword():
     assert "adjusted R²" in str(lk.ols("y ~ x", SMALL).summary())
     for name in [name for name in lk.__all__ if name.endswith(("Explorer", "Builder", "Stepper", "Matrix", "explore"))]:
-        close(getattr(lk, name)(formula="y ~ x", data=SMALL).analysis.full_fit.ss_resid, 26.856002331)
+        close(getattr(lk, name)(formula="y ~ x", data=SMALL).analysis.fit.ss_resid, 26.856002331)
 
 
 def test_weights_from_a_fit_that_left_out_a_row():

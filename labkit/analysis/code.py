@@ -14,14 +14,14 @@ import numpy as np
 from labkit.analysis.dialects import Python, R, is_plain
 from labkit.analysis.inputs import Inputs
 from labkit.analysis.state import Exclusion, State
+from labkit.engine.arrays import Bools
 from labkit.errors import require_choice
 from labkit.formats import listing
-from labkit.regression.arrays import Bools
-from labkit.regression.columns import TRUTH_LEVELS, Factor, level_name
-from labkit.regression.design import Design
-from labkit.regression.expression import Variable
-from labkit.regression.fit import Fit
-from labkit.regression.functions import CASE_BY_CASE, SUMMARIES
+from labkit.formula.columns import TRUTH_LEVELS, Factor, level_name
+from labkit.formula.design import Design
+from labkit.formula.expression import Variable
+from labkit.formula.functions import CASE_BY_CASE, SUMMARIES
+from labkit.regression.least_squares import LeastSquares
 
 LANGUAGES = {"labkit": "labkit", "statsmodels": "statsmodels", "r": "R"}
 _INLINE = ("log", "log2", "log10", "exp", "sqrt", "abs")
@@ -33,7 +33,9 @@ _IMPORTS = {
 }
 
 
-def write_code(language: str, inputs: Inputs, everyone: Design, state: State, fit: Fit, then: Mapping[str, str]) -> str:
+def write_code(
+    language: str, inputs: Inputs, everyone: Design, state: State, fit: LeastSquares, then: Mapping[str, str]
+) -> str:
     """`then` has further lines for some languages.
 
     In them {formula}, {candidates} and {weights} are filled in, and so is {with_aliased}, a formula that also has the
@@ -64,7 +66,7 @@ def _in_labkit(writer: "_Writer", state: State) -> tuple[str, str]:
     # mean(), scale() and poly() take their constants from all the cases, so labkit must see them all first.
     drop_later = bool(state.exclusions) and any(everyone.constants.values())
     column = writer.choose_cases(State(()) if drop_later else state)
-    formula, weights = text(fit.formula), column and f", weights={text(column)}"
+    formula, weights = text(str(fit.formula)), column and f", weights={text(column)}"
     if fit.p or fit.terms:
         writer.lines.append(f"fit = lk.ols({formula}, used{weights})")
     else:  # ols refuses a model with nothing in it, but a search starts there
@@ -91,7 +93,7 @@ def _in_r(writer: "_Writer", state: State) -> tuple[str, str]:
     column = writer.choose_cases(state)
     formula, weights = writer.formula(), column and f", weights = {writer.bare(column)}"
     if writer.inputs.read_from:  # where R could not read a column, lm's own message would not say why
-        complete = f"sum(complete.cases(used[{writer.dialect.several(writer.fit.model.sources)}])) == {writer.fit.n}"
+        complete = f"sum(complete.cases(used[{writer.dialect.several(writer.fit.formula.sources)}])) == {writer.fit.n}"
         writer.lines.append(writer.dialect.require([complete]))
     writer.lines.append(f"fit <- lm({formula}, data = used{weights})")
     writer.require_fit("nobs(fit)", "deviance(fit)", "sum(abs(coef(fit)))")
@@ -104,7 +106,7 @@ def verbatim(value: object) -> str:
 
 
 class _Writer:
-    def __init__(self, dialect: Python, inputs: Inputs, everyone: Design, fit: Fit) -> None:
+    def __init__(self, dialect: Python, inputs: Inputs, everyone: Design, fit: LeastSquares) -> None:
         self.dialect, self.inputs, self.everyone, self.fit = dialect, inputs, everyone, fit
         self.lines: list[str] = []
         self._taken, self._named = set(map(str, inputs.names)), dict[object, str]()
@@ -120,7 +122,7 @@ class _Writer:
 
     def make_floats(self) -> None:
         """The user's table may have small or nullable integers, which overflow or become factors."""
-        numbers = [name for name in self.fit.model.sources if not isinstance(self.everyone.sources[name], Factor)]
+        numbers = [name for name in self.fit.formula.sources if not isinstance(self.everyone.sources[name], Factor)]
         if numbers:
             self.lines.append(f"used = used.astype(dict.fromkeys({self.dialect.several(numbers)}, float))")
 
@@ -209,7 +211,7 @@ class _Writer:
         return self._named[meaning]
 
     def formula(self, with_aliased: bool = False) -> str:
-        model = self.fit.model
+        model = self.fit.formula
         response = self._variable(model.response)
         if self._all_agree_on_the_coding():
             terms = [":".join(map(self._variable, term.variables)) for term in model.terms]
@@ -225,7 +227,7 @@ class _Writer:
         return f"{response} ~ {' + '.join(['0', *terms])}"
 
     def _all_agree_on_the_coding(self) -> bool:
-        model, values = self.fit.model, self.everyone.values
+        model, values = self.fit.formula, self.everyone.values
         present = {frozenset(term.variables) for term in model.terms} | {frozenset[Variable]()}
         factors = [variable for variable in model.predictors if isinstance(values[variable], Factor)]
         margins = all(term - {factor} in present for term in present for factor in factors)
@@ -237,7 +239,7 @@ class _Writer:
         bare = is_plain(source)
         if isinstance(self.everyone.values[variable], Factor):
             code = dialect.factor(*self._levels(variable))
-            uses = sum(source in each.sources for each in (self.fit.model.response, *self.fit.model.predictors))
+            uses = sum(source in each.sources for each in (self.fit.formula.response, *self.fit.formula.predictors))
             if bare and uses == 1 and (variable.is_column or variable.function == "C") and variable not in self._named:
                 self._named[variable] = source  # nothing else needs the column as it was
                 self.lines.append(f"{dialect.column(source)} {dialect.gets} {code}")

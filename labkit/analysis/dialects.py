@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from labkit.regression.functions import CASE_BY_CASE
+from labkit.formula.functions import CASE_BY_CASE
 
 NOT_THE_TABLE = "data is not the table that labkit had: see the first comment"
 NOT_THE_FIT = "This is not labkit's fit, so data differs: see the first comment"

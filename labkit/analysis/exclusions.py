@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from labkit.analysis.state import Exclusion, Range, State
-from labkit.regression.columns import read_column
-from labkit.regression.design import Design
+from labkit.formula.columns import read_column
+from labkit.formula.design import Design
 
 
 def carried_over(

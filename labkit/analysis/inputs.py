@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labkit.regression.arrays import Floats, Ints
-from labkit.regression.design import Design, Weights, read_weights
-from labkit.regression.expression import find_column
+from labkit.engine.arrays import Floats, Ints
+from labkit.formula.design import Design, Weights, read_weights
+from labkit.formula.expression import find_column
 
 
 @dataclass(frozen=True, eq=False)

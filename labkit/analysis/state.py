@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labkit.regression.arrays import Bools, Floats
-from labkit.regression.search import Rule
+from labkit.engine.arrays import Bools, Floats
+from labkit.regression.stepwise import Rule
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class State:
     exclusions: tuple[Exclusion, ...] = ()
     ranges: tuple[Range, ...] = ()
     rule: Rule = Rule()  # noqa: RUF009  (it is immutable)
-    overrules: tuple[tuple[int, int], ...] = ()  # (step, term or STOP)
+    overrules: tuple[tuple[int, int], ...] = ()  # (step, term or STAY)
     step: int | None = 0  # None stays at the end of the path, however long that becomes
 
     @cached_property

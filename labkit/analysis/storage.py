@@ -17,13 +17,14 @@ import pandas as pd
 
 from labkit.analysis.inputs import Inputs
 from labkit.analysis.state import Exclusion, Range, State
+from labkit.engine.tableau import STAY
 from labkit.errors import FormulaError, LabkitError
 from labkit.files import read_start, write_atomically
-from labkit.regression.columns import Factor, read_column
-from labkit.regression.design import Design, build_design
-from labkit.regression.expression import find_column
-from labkit.regression.formula import Formula, parse
-from labkit.regression.search import STOP, Rule
+from labkit.formula.columns import Factor, read_column
+from labkit.formula.design import Design, build_design
+from labkit.formula.expression import find_column
+from labkit.formula.terms import Formula, parse
+from labkit.regression.stepwise import Rule
 
 VERSION = 2
 MOST_BYTES = 200_000_000
@@ -32,7 +33,7 @@ _OPENING = '{"format": "labkit-analysis"'
 
 
 @dataclass
-class Session:
+class Stored:
     """Everything about an Analysis beside its inputs."""
 
     state: State
@@ -43,7 +44,7 @@ class Session:
     screen: dict[str, Any]
 
 
-def write(file: str | os.PathLike[str], inputs: Inputs, formula: Formula, session: Session) -> Path:
+def write(file: str | os.PathLike[str], inputs: Inputs, formula: Formula, session: Stored) -> Path:
     if (
         isinstance(file, str | os.PathLike)
         and os.path.lexists(path := Path(file).expanduser())
@@ -126,12 +127,12 @@ def read_inputs(body: dict[str, Any]) -> tuple[str, pd.DataFrame, Any]:
     return formula, table, weights
 
 
-def read_session(body: dict[str, Any], design: Design) -> Session:
+def read_session(body: dict[str, Any], design: Design) -> Stored:
     runs = [_read_run(reason, restricts, packed, design.n) for reason, restricts, packed in body.get("runs", ())]
     state, start = (_read_state(body[name], design, runs) for name in ("state", "start"))
     past, future = ([_read_state(each, design, runs) for each in body[name]] for name in ("past", "future"))
     bookmarks = {name: _read_state(each, design, runs) for name, each in body["bookmarks"].items()}
-    return Session(state, start, past, future, bookmarks, {name: dict(each) for name, each in body["screen"].items()})
+    return Stored(state, start, past, future, bookmarks, {name: dict(each) for name, each in body["screen"].items()})
 
 
 def _checksum(body: dict[str, Any]) -> str:
@@ -233,7 +234,7 @@ def _state(state: State, formula: Formula, runs: _Runs) -> dict[str, Any]:
             float(rule.remove),
             [codes[term] for term in rule.keep],
         ],
-        "overrules": [[step, None if term == STOP else codes[term]] for step, term in state.overrules],
+        "overrules": [[step, None if term == STAY else codes[term]] for step, term in state.overrules],
         "step": state.step,
     }
 
@@ -252,6 +253,6 @@ def _read_state(stored: dict[str, Any], design: Design, runs: list[list[Exclusio
             for name, low, high in stored["ranges"]
         ),
         Rule(method, criterion, enter, remove, formula.positions(keep)),
-        tuple((int(step), STOP if term is None else formula.position(term)) for step, term in stored["overrules"]),
+        tuple((int(step), STAY if term is None else formula.position(term)) for step, term in stored["overrules"]),
         None if stored["step"] is None else max(int(stored["step"]), 0),
     )

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from labkit.regression.arrays import Floats
+from labkit.engine.arrays import Floats
 
 
 @dataclass(frozen=True)

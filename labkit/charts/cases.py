@@ -5,17 +5,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from labkit.analysis.analysis import Analysis
+from labkit.analysis.session import Session
 from labkit.charts.scene import GROUPS, Key, Labels, Points, Status
+from labkit.engine.arrays import Bools, Floats, Ints
 from labkit.formats import count, listing
-from labkit.regression.arrays import Bools, Floats, Ints
-from labkit.regression.columns import TRUTH_LEVELS, Factor
-from labkit.regression.design import Design
-from labkit.regression.expression import Variable
-from labkit.regression.formula import Formula
+from labkit.formula.columns import TRUTH_LEVELS, Factor
+from labkit.formula.design import Design
+from labkit.formula.expression import Variable
+from labkit.formula.terms import Formula
 
 MOST_DRAWN = 2_500  # beyond this, only flagged cases and a sample of the rest
 MOST_RECENT = 200  # dropped cases that are drawn whether or not they are in that sample
+MOST_NAMED = 4  # dropped cases. More are only counted
 CLICK_HINT = "Click a point to drop it, and click it again to restore it."
 
 
@@ -51,9 +52,7 @@ def _sample(n: int, size: int) -> Ints:
 class Cases:
     """Arrays given to these methods have an entry for every case, dropped or not."""
 
-    def __init__(
-        self, analysis: Analysis, groups: Groups, flagged: Bools | None = None, most: int = MOST_DRAWN
-    ) -> None:
+    def __init__(self, analysis: Session, groups: Groups, flagged: Bools | None = None, most: int = MOST_DRAWN) -> None:
         self.names, self.groups = analysis.design.labels, groups
         self.kept = kept_cases(analysis)
         n = len(self.kept)
@@ -74,7 +73,7 @@ class Cases:
         return Points(x[rows], y[rows], rows, self.groups.codes[rows], self.status[rows], size)
 
     def labels(self, x: Floats, y: Floats, notable: list[int]) -> Labels:
-        rows = list(dict.fromkeys([*(self.dropped.tolist() if len(self.dropped) <= 4 else []), *notable]))
+        rows = list(dict.fromkeys([*(self.dropped.tolist() if len(self.dropped) <= MOST_NAMED else []), *notable]))
         return Labels(x[rows], y[rows], [self.names[row] for row in rows])
 
     def legend(self) -> list[Key]:
@@ -84,7 +83,7 @@ class Cases:
         return [Key("dropped", "dropped", "muted")] if len(self.dropped) else []
 
 
-def kept_cases(analysis: Analysis) -> Bools:
+def kept_cases(analysis: Session) -> Bools:
     kept = np.ones(analysis.design.n, bool)
     kept[list(analysis.state.dropped_rows)] = False
     return kept
@@ -95,14 +94,14 @@ def largest(values: Floats, among: Bools, most: int) -> list[int]:
     return [int(row) for row in rows[np.argsort(-values[rows])[:most]]]
 
 
-def with_units(analysis: Analysis, name: str) -> str:
+def with_units(analysis: Session, name: str) -> str:
     return f"{name} ({analysis.units[name]})" if name in analysis.units else name
 
 
-def without_whom(analysis: Analysis) -> str:
+def without_whom(analysis: Session) -> str:
     """As in "without cases 31 and 32", or "without 14 cases" where the labels would not fit."""
     rows = analysis.state.dropped_rows
     names = listing(analysis.design.labels[row] for row in rows[:7])
     if names[:1].isdigit():
-        names = f"case{'s' * (len(rows) > 1)} {names}"
-    return f"without {names if len(rows) <= 4 and len(names) <= 30 else count(len(rows), 'case')}"
+        names = f"cases {names}" if len(rows) > 1 else f"case {names}"
+    return f"without {names if len(rows) <= MOST_NAMED and len(names) <= 30 else count(len(rows), 'case')}"

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from labkit.charts.labelling import place_labels
+from labkit.charts.label_places import place_labels
 from labkit.charts.scene import Bars, Cell, Chart, Key, Line, Note, Points, Scene, Status, Strip, Table
 
 # The groups are Okabe and Ito's colour-blind-safe set. board.css holds the same colours.

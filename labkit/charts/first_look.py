@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from labkit import formats
-from labkit.analysis.analysis import Analysis
+from labkit.analysis.session import Session
 from labkit.charts.axes import Axis
 from labkit.charts.cases import CLICK_HINT, MOST_DRAWN, Cases, groups_of, with_units
 from labkit.charts.scene import Bars, Chart, Mark, Note, Panel, Row, Scene, segments
-from labkit.regression.arrays import Floats
+from labkit.engine.arrays import Floats
+from labkit.formula.columns import Factor
+from labkit.formula.design import Design
 from labkit.regression.collinearity import correlations
-from labkit.regression.columns import Factor
-from labkit.regression.design import Design
 
 MOST_PREDICTORS = 4  # on one page of the matrix
 MOST_BOXES = 12
@@ -37,14 +37,14 @@ def plotted(design: Design, name: str, logged: Collection[str]) -> Floats:
     return np.log10(values) if name in logged else values
 
 
-def _axis(analysis: Analysis, name: str, logged: Collection[str], ticks: int) -> Axis:
+def _axis(analysis: Session, name: str, logged: Collection[str], ticks: int) -> Axis:
     values = plotted(analysis.design, name, logged)
     if name in logged:
         return Axis.logarithmic(f"{name}, log", values, ticks=ticks)
     return Axis.covering(name if ticks < 5 else with_units(analysis, name), values, ticks=ticks)
 
 
-def matrix_scene(analysis: Analysis, names: Sequence[str], logged: Collection[str]) -> Scene:
+def matrix_scene(analysis: Session, names: Sequence[str], logged: Collection[str]) -> Scene:
     """The lower triangle, with the response (the first name) up the side of the bottom row."""
     design, names = analysis.design, [*names[1:], *names[:1]]
     size = len(names) - 1
@@ -80,7 +80,7 @@ def matrix_scene(analysis: Analysis, names: Sequence[str], logged: Collection[st
     return Scene(rows, hint + cases.sampling, cases.names)
 
 
-def boxplot_scene(analysis: Analysis, names: Sequence[str], logged: Collection[str], by: str) -> Scene:
+def boxplot_scene(analysis: Session, names: Sequence[str], logged: Collection[str], by: str) -> Scene:
     factor = factors(analysis.design)[by]
     cases = Cases(analysis, groups_of(analysis.design, analysis.design.formula))
     x_axis = Axis.categories(by, factor.levels)

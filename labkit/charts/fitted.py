@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from labkit.analysis.analysis import Analysis
+from labkit.analysis.session import Session
 from labkit.charts.axes import Axis
 from labkit.charts.cases import Cases, groups_of, with_units
 from labkit.charts.scene import Chart, Key, Labels, Line, Mark, straight
+from labkit.engine.arrays import Floats, Ints
 from labkit.formats import number
-from labkit.regression.arrays import Floats, Ints
-from labkit.regression.columns import Factor, Values
-from labkit.regression.expression import Variable
-from labkit.regression.fit import Fit
+from labkit.formula.columns import Factor, Values
+from labkit.formula.expression import Variable
+from labkit.regression.least_squares import LeastSquares
 from labkit.regression.partial import added_variable
 
 CURVE_POINTS = 60
@@ -30,9 +30,9 @@ class Against:
 class Backdrop:
     """What depends on the model but not on which cases are dropped, so that a click need not redo it."""
 
-    def __init__(self, all_data_fit: Fit) -> None:
+    def __init__(self, all_data_fit: LeastSquares) -> None:
         self.fit, self.design = all_data_fit, all_data_fit.design
-        self.groups = groups_of(self.design, self.fit.model)
+        self.groups = groups_of(self.design, self.fit.formula)
         self._sweeps: dict[str, list[tuple[Ints, Floats]]] = {}
 
     @cached_property
@@ -43,7 +43,7 @@ class Backdrop:
     def numeric(self) -> dict[str, list[Variable]]:
         """The numeric predictors, by the table's column that each is made from."""
         by_source: dict[str, list[Variable]] = {}
-        for variable in self.fit.model.predictors:
+        for variable in self.fit.formula.predictors:
             source = variable.sources[0]
             both = (self.design.values[variable], self.design.sources[source])
             if len(variable.sources) == 1 and not any(isinstance(each, Factor) for each in both):
@@ -75,7 +75,7 @@ class Backdrop:
                 rows = rows[np.argsort(x[rows])]
                 targets = np.linspace(x[rows[0]], x[rows[-1]], CURVE_POINTS)
                 rows = rows[np.searchsorted(x[rows], targets).clip(max=len(rows) - 1)]
-                values = {each: self._held(each, source, rows) for each in self.fit.model.predictors}
+                values = {each: self._held(each, source, rows) for each in self.fit.formula.predictors}
                 sweeps.append((rows, self.design.matrix(self.fit.columns, values, len(rows))[:, :-1]))
             self._sweeps[source] = sweeps
         return self._sweeps[source]
@@ -92,7 +92,7 @@ class Backdrop:
         return np.repeat(value.mean(axis=0, keepdims=True), len(rows), axis=0)
 
 
-def data_chart(analysis: Analysis, backdrop: Backdrop, cases: Cases, against: Against, notable: list[int]) -> Chart:
+def data_chart(analysis: Session, backdrop: Backdrop, cases: Cases, against: Against, notable: list[int]) -> Chart:
     if against.kind == "added":
         return added_variable_chart(analysis, backdrop, cases, against.name, notable)
     fit, y, response = analysis.fit, analysis.design.y, analysis.design.formula.response.name
@@ -105,7 +105,7 @@ def data_chart(analysis: Analysis, backdrop: Backdrop, cases: Cases, against: Ag
     else:
         name, x = backdrop.along(against.name)
         x_axis = Axis.covering(with_units(analysis, name), x)
-        held = not all(backdrop.varies(each, against.name) for each in fit.model.predictors)
+        held = not all(backdrop.varies(each, against.name) for each in fit.formula.predictors)
         title = f"{response} against {name}{', other terms held still' if held else ''}"
         lines = _curves(fit, backdrop, cases, against.name)
         legend += [Key("fit to all cases", "dashed", "muted")] * bool(len(cases.dropped))
@@ -114,7 +114,7 @@ def data_chart(analysis: Analysis, backdrop: Backdrop, cases: Cases, against: Ag
     return Chart("data", title, x_axis, y_axis, marks, legend + cases.dropped_key(), click="toggle", brush=brush)
 
 
-def _curves(fit: Fit, backdrop: Backdrop, cases: Cases, source: str) -> list[Mark]:
+def _curves(fit: LeastSquares, backdrop: Backdrop, cases: Cases, source: str) -> list[Mark]:
     """Each group's line reaches only as far as its remaining cases, so that nothing is extrapolated."""
     x = backdrop.along(source)[1]
     ghosts: list[Mark] = []
@@ -130,14 +130,14 @@ def _curves(fit: Fit, backdrop: Backdrop, cases: Cases, source: str) -> list[Mar
     return ghosts + lines
 
 
-def added_variable_chart(analysis: Analysis, backdrop: Backdrop, cases: Cases, name: str, notable: list[int]) -> Chart:
+def added_variable_chart(analysis: Session, backdrop: Backdrop, cases: Cases, name: str, notable: list[int]) -> Chart:
     fit, position = analysis.fit, analysis.fit.names.index(name)
     x, y = added_variable(fit, position, backdrop.matrix, analysis.design.y)
     x_all, y_all = (
         added_variable(backdrop.fit, position, backdrop.matrix, analysis.design.y) if len(cases.dropped) else (x, y)
     )
     x_axis = Axis.covering(f"{name}, less what the others predict", x, x_all)
-    y_axis = Axis.covering(f"{fit.model.response.name}, likewise", y, y_all)
+    y_axis = Axis.covering(f"{fit.formula.response.name}, likewise", y, y_all)
     slope, slope_all = fit.estimates[position], backdrop.fit.estimates[position]
     ghost = Line([x_axis.low, x_axis.high], np.multiply([x_axis.low, x_axis.high], slope_all), "muted", True, 1.2)
     marks: list[Mark] = [ghost, straight(x_axis, 0, slope), cases.points(x, y), cases.labels(x, y, notable)]

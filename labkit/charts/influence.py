@@ -3,22 +3,21 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from operator import attrgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from labkit import formats
-from labkit.analysis.analysis import Analysis
+from labkit.analysis.session import Session
 from labkit.charts.axes import Axis
 from labkit.charts.cases import CLICK_HINT, Cases, kept_cases, largest
 from labkit.charts.fitted import Against, Backdrop, data_chart
 from labkit.charts.scene import Chart, Key, Labels, Line, Mark, Row, Scene, level, segments, straight, upright
 from labkit.charts.tables import with_and_without
-from labkit.regression.arrays import Floats, Ints
+from labkit.engine.arrays import Floats, Ints
 from labkit.regression.distributions import normal_scores
-from labkit.regression.fit import Fit
-from labkit.regression.influence import LARGE_COOKS_D, MEASURES, cook_contour
+from labkit.regression.influence import LARGE_COOKS_D, MEASURES, Influence, cook_contour
+from labkit.regression.least_squares import LeastSquares
 
 PAGES = {
     "Fit and leverage": ("data", "leverage"),
@@ -29,7 +28,7 @@ PAGES = {
 
 
 def influence_scene(
-    analysis: Analysis, backdrop: Backdrop, page: str, against: Against, measure: str, asked: int | None = None
+    analysis: Session, backdrop: Backdrop, page: str, against: Against, measure: str, asked: int | None = None
 ) -> Scene:
     """`asked` is a case to name in every panel."""
     panels = _Panels(analysis, backdrop, against, measure)
@@ -51,14 +50,14 @@ def influence_scene(
 class _Panels:
     """A dropped case has no measures of its own, so it stays where the fit to all cases put it."""
 
-    def __init__(self, analysis: Analysis, backdrop: Backdrop, against: Against, measure: str) -> None:
+    def __init__(self, analysis: Session, backdrop: Backdrop, against: Against, measure: str) -> None:
         self.analysis, self.backdrop, self.against = analysis, backdrop, against
         self.fit, self.kept = analysis.fit, kept_cases(analysis)
         self.kind, _, self.coefficient = measure.partition(" ")
-        self.cooks_d = self._both(lambda fit: fit.measures.cooks_d)[0]
+        self.cooks_d = self._both(lambda fit: Influence(fit).cooks_d)[0]
         self.cases = Cases(analysis, backdrop.groups, MEASURES["cooks_d"].flags(self.cooks_d, self.fit.n, self.fit.p))
 
-    def _both(self, measure: Callable[[Fit], Floats]) -> tuple[Floats, Floats]:
+    def _both(self, measure: Callable[[LeastSquares], Floats]) -> tuple[Floats, Floats]:
         """As drawn now, and with all cases. An axis that covers both holds still while cases come and go."""
         everyone = measure(self.backdrop.fit)
         if self.kept.all():
@@ -67,9 +66,12 @@ class _Panels:
         now[self.kept] = measure(self.fit)
         return now, everyone
 
+    def _measured(self, name: str) -> tuple[Floats, Floats]:
+        return self._both(lambda fit: getattr(Influence(fit), name))
+
     @cached_property
     def standardized(self) -> tuple[Floats, Floats]:
-        return self._both(lambda fit: fit.measures.standardized)
+        return self._both(lambda fit: Influence(fit).standardized)
 
     @cached_property
     def notable(self) -> list[int]:
@@ -84,13 +86,13 @@ class _Panels:
 
     def details(self) -> tuple[Ints, dict[str, ArrayLike]]:
         rows, names = self.cases.drawn, ("studentized", "leverage", "cooks_d")
-        return rows, {MEASURES[name].label: self._both(attrgetter(f"measures.{name}"))[0][rows] for name in names}
+        return rows, {MEASURES[name].label: self._measured(name)[0][rows] for name in names}
 
     def data(self) -> Chart:
         return data_chart(self.analysis, self.backdrop, self.cases, self.against, self.notable)
 
     def leverage(self) -> Chart:
-        (x, x_all), (y, y_all) = self._both(lambda fit: fit.measures.leverage), self.standardized
+        (x, x_all), (y, y_all) = self._both(lambda fit: Influence(fit).leverage), self.standardized
         n, p = self.fit.n, self.fit.p
         high = MEASURES["leverage"].cutoff(n, p)
         x_axis = Axis.covering("Leverage", x, x_all, [0, min(high, 1)])
@@ -109,9 +111,9 @@ class _Panels:
         measure, label = MEASURES[self.kind], MEASURES[self.kind].label
         if self.kind == "dfbetas":
             column = [self.fit.names.index(self.coefficient)]
-            y, y_all = self._both(lambda fit: fit.measures.dfbetas(fit.covariance_root[column])[:, 0])
+            y, y_all = self._both(lambda fit: Influence(fit).dfbetas(column)[:, 0])
         else:
-            y, y_all = self._both(lambda fit: getattr(fit.measures, self.kind))
+            y, y_all = self._measured(self.kind)
         cutoff = measure.cutoff(self.fit.n, self.fit.p)
         limits = [measure.centre + cutoff, *[measure.centre - cutoff] * measure.two_sided]
         cases = Cases(self.analysis, self.backdrop.groups, measure.flags(y, self.fit.n, self.fit.p))
@@ -130,7 +132,7 @@ class _Panels:
     def residuals(self) -> Chart:
         (x, x_all), (y, y_all) = (
             self._both(lambda fit: fit.fitted),
-            self._both(lambda fit: fit.measures.weighted_residual),
+            self._both(lambda fit: fit.weighted_residual),
         )
         label = "Residual" if self.fit.design.weights is None else "Weighted residual"
         axes = Axis.covering("Fitted value", x, x_all), Axis.covering(label, y, y_all)
@@ -138,13 +140,13 @@ class _Panels:
         return self._chart("residuals", "Residual against fitted", axes, x, y, [level(axes[0], 0)], legend)
 
     def normal(self) -> Chart:
-        (x, x_all), (y, y_all) = self._both(lambda fit: normal_scores(fit.measures.standardized)), self.standardized
+        (x, x_all), (y, y_all) = self._both(lambda fit: normal_scores(Influence(fit).standardized)), self.standardized
         axes = Axis.covering("Normal quantile", x_all), Axis.covering("Standardized residual", y, y_all, [-2.5, 2.5])
         legend = [Key("where normal errors would lie", "dashed", "muted")]
         return self._chart("normal", "Normal QQ plot", axes, x, y, [straight(axes[0], 0, 1, "muted", True)], legend)
 
 
-def measure_choices(fit: Fit) -> dict[str, str]:
+def measure_choices(fit: LeastSquares) -> dict[str, str]:
     """From a menu's label to a measure's name. DFBETAS has one for each coefficient."""
     simple = {measure.label: name for name, measure in MEASURES.items() if name != "dfbetas"}
     return simple | {f"DFBETAS {fit.names[each]}": f"dfbetas {fit.names[each]}" for each in fit.estimated}

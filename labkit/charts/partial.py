@@ -2,26 +2,26 @@
 
 import numpy as np
 
-from labkit.analysis.analysis import Analysis
+from labkit.analysis.session import Session
 from labkit.charts.axes import Axis, extent
 from labkit.charts.cases import CLICK_HINT, Cases, largest, with_units
 from labkit.charts.fitted import Backdrop, added_variable_chart
 from labkit.charts.scene import Chart, Key, Line, Mark, Note, Panel, Points, Row, Scene, segments, straight
 from labkit.formats import listing, number
-from labkit.regression.fit import Fit
+from labkit.regression.least_squares import LeastSquares
 from labkit.regression.partial import smooth
 
 STAGES = ("1. The data", "2. The others' share", "3. Subtract it", "4. Read the plot")
 MOST_SMOOTHED = 5_000
 
 
-def plottable_terms(fit: Fit) -> list[str]:
+def plottable_terms(fit: LeastSquares) -> list[str]:
     """Those that are one estimated numeric column."""
     single = [fit.columns[fit.estimated[group[0]]] for group in fit.groups if len(group) == 1]
     return [column.name for column in single if all(which is None for _, which in column.parts)]
 
 
-def partial_scene(analysis: Analysis, backdrop: Backdrop, term: str, stage: int) -> Scene:
+def partial_scene(analysis: Session, backdrop: Backdrop, term: str, stage: int) -> Scene:
     fit, y, response = analysis.fit, analysis.design.y, analysis.design.formula.response.name
     position = fit.names.index(term)
     x, slope = backdrop.matrix[:, position], fit.estimates[position]
@@ -70,12 +70,12 @@ def partial_scene(analysis: Analysis, backdrop: Backdrop, term: str, stage: int)
     return Scene(layout, CLICK_HINT + cases.sampling, cases.names)
 
 
-def _explanation(fit: Fit, term: str, stage: int) -> str:
-    response, slope = fit.model.response.name, number(fit.estimates[fit.names.index(term)])
+def _explanation(fit: LeastSquares, term: str, stage: int) -> str:
+    response, slope = fit.formula.response.name, number(fit.estimates[fit.names.index(term)])
     others = listing([name for name in fit.terms if name != term], 3) or "the intercept"
-    position = fit.model.position(term)
+    position = fit.formula.position(term)
     caution = f" {term} is also in an interaction, so this slope holds only where that is 0." * bool(
-        fit.model.contains[:, position].any()
+        fit.formula.contains[:, position].any()
     )
     return (
         f"This plot mixes two things: what {term} has to do with {response}, "
@@ -89,7 +89,7 @@ def _explanation(fit: Fit, term: str, stage: int) -> str:
     )[stage]
 
 
-def _equations(fit: Fit, term: str, stage: int) -> str:
+def _equations(fit: LeastSquares, term: str, stage: int) -> str:
     def total(names: list[str]) -> str:
         values = [number(fit.estimates[fit.names.index(name)]) for name in names]
         parts = [
@@ -97,7 +97,7 @@ def _equations(fit: Fit, term: str, stage: int) -> str:
         ]
         return " + ".join(parts[:6]).replace("+ −", "− ") + " + …" * (len(parts) > 6) or "0"
 
-    names, response = [fit.names[each] for each in fit.estimated], fit.model.response.name
+    names, response = [fit.names[each] for each in fit.estimated], fit.formula.response.name
     lines = [
         f"The fitted model:\n{response} = {total(names)} + residual",
         f"The other terms' share:\n{total([name for name in names if name != term])}",

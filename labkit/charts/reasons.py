@@ -1,6 +1,6 @@
 """The dropped cases with their reasons, beside the guidelines for dropping one."""
 
-from labkit.analysis.analysis import Analysis
+from labkit.analysis.session import Session
 from labkit.charts.scene import Cell, Cells, Row, Scene, Table, columns
 from labkit.charts.tables import with_and_without
 from labkit.formats import count
@@ -15,7 +15,7 @@ GUIDELINES = {
 MOST_LISTED = 200
 
 
-def reasons_scene(analysis: Analysis) -> Scene:
+def reasons_scene(analysis: Session) -> Scene:
     labels, exclusions = analysis.design.labels, analysis.state.exclusions
     rows: list[Cells] = [
         [

@@ -3,7 +3,7 @@
 import numpy as np
 
 from labkit import formats
-from labkit.analysis.analysis import Analysis
+from labkit.analysis.session import Session
 from labkit.charts.axes import Axis
 from labkit.charts.cases import Cases, Groups, groups_of, largest, with_units
 from labkit.charts.scene import (
@@ -28,9 +28,13 @@ from labkit.charts.scene import (
     upright,
 )
 from labkit.charts.tables import vif_cell
-from labkit.regression.arrays import Floats
+from labkit.engine.arrays import Floats
+from labkit.regression.box_cox import BoxCox
+from labkit.regression.deming import one_predictor
 from labkit.regression.distributions import normal_scores
-from labkit.regression.remedies import BoxCox, Huber, Ridge, one_predictor
+from labkit.regression.huber import HuberFit
+from labkit.regression.influence import Influence
+from labkit.regression.ridge import Ridge
 
 _NAMED_POWERS = {
     -1.0: "the reciprocal",
@@ -42,10 +46,10 @@ _NAMED_POWERS = {
 PENALTIES = [0.0, *(lead * 10.0**power for power in range(-4, 0) for lead in (1, 2, 5)), 1.0]
 
 
-def box_cox_scene(analysis: Analysis, family: BoxCox, power: float) -> Scene:
-    fit, cases = family.refit(power), Cases(analysis, groups_of(analysis.design, analysis.fit.model))
+def box_cox_scene(analysis: Session, family: BoxCox, power: float) -> Scene:
+    fit, cases = family.refit(power), Cases(analysis, groups_of(analysis.design, analysis.fit.formula))
     fitted, residual = np.full((2, analysis.design.n), np.nan)
-    fitted[cases.kept], residual[cases.kept] = fit.fitted, fit.measures.standardized
+    fitted[cases.kept], residual[cases.kept] = fit.fitted, Influence(fit).standardized
     up = Axis.covering("Standardized residual", residual, [-3, 3])
     across = Axis("Fitted value", *_padded(fit.fitted), ())
     marks: list[Mark] = [level(across, 0), cases.points(fitted, residual)]
@@ -70,7 +74,7 @@ def box_cox_scene(analysis: Analysis, family: BoxCox, power: float) -> Scene:
     text = (
         f"The power {formats.fixed(power)}{name} lies {'inside' if low <= power <= high else 'outside'} the "
         "95% interval, "
-        f"{formats.fixed(low)} to {formats.fixed(high)}. The most likely power of {fit.model.response.name} "
+        f"{formats.fixed(low)} to {formats.fixed(high)}. The most likely power of {fit.formula.response.name} "
         f"is {formats.fixed(best)}."
     )
     hint = (
@@ -89,7 +93,7 @@ def _padded(values: Floats) -> tuple[float, float]:
     return float(values.min()) - margin, float(values.max()) + margin
 
 
-def huber_scene(analysis: Analysis, robust: Huber) -> Scene:
+def huber_scene(analysis: Session, robust: HuberFit) -> Scene:
     """`robust` is fitted to the cases where they have been dragged to; the Analysis holds where they were."""
     design, original = robust.least_squares.design, analysis.fit
     x, y, weight = np.full((3, analysis.design.n), np.nan)
@@ -99,7 +103,7 @@ def huber_scene(analysis: Analysis, robust: Huber) -> Scene:
         with_units(analysis, design.formula.response.name), y, y.max() + 0.4 * np.ptp(y), y.min() - 0.2 * np.ptp(y)
     )
     cases = Cases(analysis, Groups(np.zeros(len(x), np.intp), [], []))
-    x[cases.kept], y[cases.kept], weight[cases.kept] = one_predictor(design, ""), design.y, robust.weights().to_numpy()
+    x[cases.kept], y[cases.kept], weight[cases.kept] = one_predictor(design, ""), design.y, robust.weights
     cases.status[weight < 1] = 1
     lightest = largest(-weight, weight < 1, 3)
     fits = {

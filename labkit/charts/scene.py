@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from labkit.charts.axes import Axis
-from labkit.regression.arrays import Ints
+from labkit.engine.arrays import Ints
 
 Action: TypeAlias = tuple[str, str | int | None]  # what a click asks of the view: a name and a value
 GROUPS = 8  # each has its own colour and shape

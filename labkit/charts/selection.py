@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from labkit import formats
-from labkit.analysis.analysis import Analysis
+from labkit.analysis.session import Session
 from labkit.charts.axes import Axis
 from labkit.charts.cases import without_whom
 from labkit.charts.scene import (
@@ -27,14 +27,14 @@ from labkit.charts.scene import (
 )
 from labkit.charts.tables import Estimate, estimates, flipped, vif_cell, vif_heading
 from labkit.regression.criteria import CRITERIA
-from labkit.regression.narration import Candidate, Decision, title
-from labkit.regression.path import Path
-from labkit.regression.search import Rule, may_overrule
+from labkit.regression.path import Candidate, Decision, Selection
+from labkit.regression.stepwise import Rule
+from labkit.text.narration import note, sentence, signed, title
 
 
-def step_scene(analysis: Analysis, step: int | None = None, can_overrule: bool = True) -> Scene:
+def step_scene(analysis: Session, step: int | None = None, can_overrule: bool = True) -> Scene:
     path, step = analysis.path, analysis.step if step is None else step
-    rows = _step_rows(analysis, step, False, path.sentence(step), candidates_table(path, step, can_overrule))
+    rows = _step_rows(analysis, step, False, sentence(path, step), candidates_table(path, step, can_overrule))
     if everyone := all_data_path(analysis):
         rows.insert(1, Row(2, [_other_trail(everyone, parting(path, everyone), step if step < path.last else None)]))
         rows[3].height -= 2
@@ -42,19 +42,19 @@ def step_scene(analysis: Analysis, step: int | None = None, can_overrule: bool =
     return Scene(rows, hint + " A longer bar is stronger evidence; the mark is the threshold." * path.rule.by_test)
 
 
-def _step_rows(analysis: Analysis, step: int, secret: bool, sentence: str, candidates: Table) -> list[Row]:
+def _step_rows(analysis: Session, step: int, secret: bool, said: str, candidates: Table) -> list[Row]:
     """With `secret`, nothing tells how many steps are to come."""
     path, who = analysis.path, f", {without_whom(analysis)}" if analysis.state.exclusions else ""
     heading = f"Step {step}" + f" of {path.last}" * (not secret)
     return [
         Row(1.9, [_trail(path, step, "trail", heading + who)]),
-        Row(2.9, [Note("why", sentence, "lead")]),
+        Row(2.9, [Note("why", said, "lead")]),
         Row(17.5, [candidates, _coefficients(path, step)]),
         Row(8.7, _criteria_charts(path, step, secret=secret)),
     ]
 
 
-def question_scene(analysis: Analysis) -> Scene:
+def question_scene(analysis: Session) -> Scene:
     """The step without its statistics, or anything else that would give the next move away."""
     step = analysis.step
     rows: list[Cells] = [
@@ -67,7 +67,7 @@ def question_scene(analysis: Analysis) -> Scene:
             ),
         ]
         if each.eligible
-        else [Cell(each.term, "muted"), Cell(each.note, "muted")]
+        else [Cell(each.term, "muted"), Cell(note(each), "muted")]
         for each in analysis.path.decision(step).candidates
     ]
     rows.append(["None of them", Cell("It stops", action=("guess", None), name="Guess that it stops")])
@@ -76,7 +76,7 @@ def question_scene(analysis: Analysis) -> Scene:
     return Scene(_step_rows(analysis, step, True, question, table), "Choose an answer, or press Next to reveal it.")
 
 
-def reveal_scene(analysis: Analysis, guesses: list[str | None]) -> Scene:
+def reveal_scene(analysis: Session, guesses: list[str | None]) -> Scene:
     """The step, with what became of the term that was guessed, if one was. None is the guess that the search stops."""
     path, step = analysis.path, analysis.step
     decision = path.decision(step)
@@ -90,29 +90,32 @@ def reveal_scene(analysis: Analysis, guesses: list[str | None]) -> Scene:
                 "the move"
             )
         verdict = f"✗ Not {guessed.term} ({evidence}). "
-    rows = _step_rows(analysis, step, True, verdict + path.sentence(step), candidates_table(path, step, True))
+    rows = _step_rows(analysis, step, True, verdict + sentence(path, step), candidates_table(path, step, True))
     return Scene(rows, "Press Next to make the move." * (step < path.last))
 
 
-def path_table(path: Path, step: int | None) -> Table:
+def path_table(path: Selection, step: int | None) -> Table:
     best = {name: _best(path, name) for name in CRITERIA}
     rows: list[Cells] = []
-    for index, criteria in enumerate(path.criteria):
+    for index in range(path.last + 1):
         move = path.moves[index - 1] if index else None
         tests = [formats.fixed(move.f), formats.p_value(move.p_value)] if move else ["", ""]
-        values = [Cell(each.show(criteria[name]), "accent" * (best[name] == index)) for name, each in CRITERIA.items()]
+        values = [
+            Cell(each.show(path.criteria[name][index]), "accent" * (best[name] == index))
+            for name, each in CRITERIA.items()
+        ]
         rows.append([Cell(move_name(path, index), action=("go_to", index)), *tests, *values])
     head = [["Move", "F", "p", *(criterion.label for criterion in CRITERIA.values())]]
     return Table("path", title(path.rule), columns("<2.3 >0.9 >0.9" + " >1.1" * len(CRITERIA)), head, rows, step)
 
 
-def path_scene(analysis: Analysis) -> Scene:
+def path_scene(analysis: Session) -> Scene:
     path, step = analysis.path, analysis.step
     hint = "Each criterion's best value along this path is in bold. Click a move to go to that step."
     return Scene([Row(19, [path_table(path, step)]), Row(12, _criteria_charts(path, step, reveal=path.last))], hint)
 
 
-def parting(path: Path, other: Path) -> int | None:
+def parting(path: Selection, other: Selection) -> int | None:
     """The first step at which two paths differ."""
     if path.models == other.models:
         return None
@@ -122,25 +125,25 @@ def parting(path: Path, other: Path) -> int | None:
     )
 
 
-def all_data_path(analysis: Analysis) -> Path | None:
+def all_data_path(analysis: Session) -> Selection | None:
     state = analysis.state
     return analysis.results.path((), state.rule, state.overrules) if state.exclusions else None
 
 
-def move_name(path: Path, step: int) -> str:
+def move_name(path: Selection, step: int) -> str:
     if not step:
         return "Start"
     move = path.moves[step - 1]
-    return move.move if move.advised else f"{move.move} (you)"
+    return signed(move) if move.advised else f"{signed(move)} (you)"
 
 
-def _trail(path: Path, step: int, key: str, heading: str) -> Strip:
+def _trail(path: Selection, step: int, key: str, heading: str) -> Strip:
     """Later moves stay hidden, so that there is something to predict."""
     chips = [Cell(move_name(path, each), "accent" * (each == step), ("go_to", each)) for each in range(step + 1)]
     return Strip(key, heading, chips)
 
 
-def _other_trail(everyone: Path, part: int | None, step: int | None) -> Strip:
+def _other_trail(everyone: Selection, part: int | None, step: int | None) -> Strip:
     moves = [*(move_name(everyone, each) for each in range(everyone.last + 1)), "Stop"]
     chips = [
         Cell(f"{text} (they part here)", "warn") if each == part else Cell(text, "muted")
@@ -149,20 +152,20 @@ def _other_trail(everyone: Path, part: int | None, step: int | None) -> Strip:
     return Strip("other-trail", "With all cases", chips[: None if step is None else step + 1])
 
 
-def candidates_table(path: Path, step: int, can_overrule: bool) -> Table:
+def candidates_table(path: Selection, step: int, can_overrule: bool) -> Table:
     rule, decision = path.rule, path.decision(step)
     rows: list[Cells] = []
     for each in decision.candidates:
         verb = each.action.capitalize()
         button = (
             Cell(verb, action=("overrule", each.term), name=f"{verb} {each.term}")
-            if can_overrule and may_overrule(each.block)
+            if can_overrule and each.may_overrule
             else Cell()
         )
         tone = "strong" if each.chosen else "" if each.eligible else "muted"
         name = Cell(f"{'▸ ' if each.chosen else ''}{each.term}", tone)
         if math.isnan(each.f) and not each.eligible:
-            rows.append([name, Cell(each.note, "muted", span=3), button])
+            rows.append([name, Cell(note(each), "muted", span=3), button])
         else:
             tests = [Cell(formats.fixed(each.f), tone), Cell(formats.p_value(each.p_value), tone)]
             rows.append([name, *tests, _standing(rule, decision, each), button])
@@ -174,13 +177,13 @@ def candidates_table(path: Path, step: int, can_overrule: bool) -> Table:
     )
 
 
-def _name_width(path: Path) -> float:
+def _name_width(path: Selection) -> float:
     return min(max(max(len(column.name) for column in path.design.columns) / 5, 1.25), 3.6)
 
 
 def _standing(rule: Rule, decision: Decision, candidate: Candidate) -> Cell:
     if not candidate.eligible:
-        return Cell(candidate.note, "muted")
+        return Cell(note(candidate), "muted")
     if not rule.by_test:
         criterion = CRITERIA[rule.criterion]
         better = candidate.value > decision.value if criterion.larger_is_better else candidate.value < decision.value
@@ -201,7 +204,7 @@ def _standing(rule: Rule, decision: Decision, candidate: Candidate) -> Cell:
     )
 
 
-def _coefficients(path: Path, step: int) -> Table:
+def _coefficients(path: Selection, step: int) -> Table:
     fit = path.fit_at(step)
     now, before = estimates(fit), estimates(path.fit_at(step - 1)) if step else {}
     order = {column.name: position for position, column in enumerate(path.design.columns)}
@@ -224,12 +227,12 @@ def _coefficients(path: Path, step: int) -> Table:
     )
 
 
-def _best(path: Path, name: str) -> int | None:
-    values = np.array([criteria[name] for criteria in path.criteria]) * (-1 if CRITERIA[name].larger_is_better else 1)
+def _best(path: Selection, name: str) -> int | None:
+    values = path.criteria[name] * (-1 if CRITERIA[name].larger_is_better else 1)
     return None if np.isnan(values).all() else int(np.nanargmin(values))
 
 
-def _criteria_charts(path: Path, step: int, reveal: int | None = None, secret: bool = False) -> list[Panel]:
+def _criteria_charts(path: Selection, step: int, reveal: int | None = None, secret: bool = False) -> list[Panel]:
     steps = np.arange(path.last + 1.0)
     shown = slice((step if reveal is None else reveal) + 1)
     x_axis = Axis.covering(
@@ -237,7 +240,7 @@ def _criteria_charts(path: Path, step: int, reveal: int | None = None, secret: b
     )
     charts: list[Panel] = []
     for name in ("adj_r2", "cp", "bic" if path.rule.criterion == "bic" else "aic", "press"):
-        criterion, values = CRITERIA[name], np.array([criteria[name] for criteria in path.criteria])
+        criterion, values = CRITERIA[name], path.criteria[name]
         # The hidden steps sit under the present one, so that the line grows out of it.
         x, y = steps.copy(), values.copy()
         x[shown.stop :], y[shown.stop :] = steps[step], values[step]

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from labkit.analysis.analysis import Analysis
+from labkit.analysis.session import Session
 from labkit.charts.cases import kept_cases
 from labkit.charts.scene import Cell, Cells, Gauge, Note, Row, Scene, Table, columns
+from labkit.engine.arrays import Bools
 from labkit.formats import count, listing
-from labkit.regression.arrays import Bools
-from labkit.regression.narration import title
-from labkit.regression.resampling import Stability
+from labkit.regression.resampling import tally
+from labkit.text.narration import title
 
 MOST_LISTED = 40
 MOST_MAPPED = 12
@@ -18,14 +18,14 @@ def _share(share: float) -> list[str | Cell]:
     return [f"{share:.0%}" if share >= 0.005 or not share else "<1%", Cell(gauge=Gauge([(0, share, "bar")]))]
 
 
-def bootstrap_scene(stability: Stability, chosen: Bools) -> Scene:
-    formula, total = stability.design.formula, len(stability.chosen)
+def bootstrap_scene(analysis: Session, samples: Bools, replicates: int, chosen: Bools) -> Scene:
+    formula, total = analysis.design.formula, len(samples)
     rows: list[Cells] = [
         [Cell(name, "strong" * int(held)), *_share(share)]
-        for name, held, share in zip(formula.names, chosen, stability.chosen.mean(axis=0), strict=True)
+        for name, held, share in zip(formula.names, chosen, samples.mean(axis=0), strict=True)
     ]
     terms = Table("terms", "How often each term is chosen", columns("<1.6 >0.7 <2"), [], rows)
-    models, counts = stability.tally()
+    models, counts = tally(samples)
     same = (models == chosen).all(axis=1)
     rows = [
         [Cell(name, "strong" * int(same[row])), *_share(counts[row] / total)]
@@ -35,16 +35,16 @@ def bootstrap_scene(stability: Stability, chosen: Bools) -> Scene:
     text = (
         f"The data choose {formula.spell(chosen[None])[0]} (in bold). Of {total:,} bootstrap samples, "
         f"{counts[same].sum() / total:.0%} agree, and {count(len(models), 'different model')} "
-        f"turn{'s' * (len(models) == 1)} up. Singular samples, left out: {stability.singular:,}."
+        f"turn{'s' * (len(models) == 1)} up. Singular samples, left out: {replicates - total:,}."
     )
     hint = (
-        f"{title(stability.rule)}. A bootstrap sample draws {stability.design.n:,} cases from the data, "
+        f"{title(analysis.state.rule)}. A bootstrap sample draws {analysis.fit.n:,} cases from the data, "
         "with replacement."
     )
     return Scene([Row(3.4, [Note("verdict", text, "lead")]), Row(27.6, [terms, table])], hint)
 
 
-def leave_one_out_scene(analysis: Analysis, models: Bools, chosen: Bools) -> Scene:
+def leave_one_out_scene(analysis: Session, models: Bools, chosen: Bools) -> Scene:
     names, labels, rows_of = analysis.design.formula.names, analysis.design.labels, np.flatnonzero(kept_cases(analysis))
     changes = (models != chosen).any(axis=1)
     # Where there are too many terms to show, those that come and go matter most.

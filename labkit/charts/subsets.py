@@ -3,7 +3,7 @@
 import numpy as np
 
 from labkit import formats
-from labkit.analysis.analysis import Analysis
+from labkit.analysis.session import Session
 from labkit.charts.axes import Axis
 from labkit.charts.scene import (
     Cell,
@@ -23,11 +23,11 @@ from labkit.charts.scene import (
     level,
     straight,
 )
+from labkit.engine.arrays import Floats, Ints
 from labkit.errors import LabkitError
-from labkit.regression.arrays import Floats, Ints
 from labkit.regression.criteria import CRITERIA
-from labkit.regression.path import Path
-from labkit.regression.search import METHODS
+from labkit.regression.path import Selection
+from labkit.regression.stepwise import METHODS
 from labkit.regression.subsets import Subsets, how_many
 
 MOST_OF_EACH_SIZE = MOST_LISTED = 30
@@ -38,19 +38,19 @@ _PATH_STYLES = {"forward": ("group1", False, 4.0), "backward": ("group2", True, 
 class Field:
     """The models that were fitted, and those of them that are drawn."""
 
-    def __init__(self, fitted: Subsets, keep: tuple[int, ...]) -> None:
-        self.fitted = fitted
-        drawn = fitted.rank < MOST_OF_EACH_SIZE
-        drawn[np.argsort(fitted.press)[:MOST_LISTED]] = True
-        for slopes in fitted.slopes.T[np.isfinite(fitted.slopes).any(axis=0)]:
+    def __init__(self, models: Subsets, keep: tuple[int, ...]) -> None:
+        self.all = models
+        drawn = models.rank < MOST_OF_EACH_SIZE
+        drawn[np.argsort(models.fitted.press)[:MOST_LISTED]] = True
+        for slopes in models.fitted.slopes.T[np.isfinite(models.fitted.slopes).any(axis=0)]:
             drawn[[np.nanargmin(slopes), np.nanargmax(slopes)]] = True
         # An order that does not depend on the data lets each point glide when a case is dropped.
         rows = np.flatnonzero(drawn)
-        self.drawn = fitted.take(rows[np.lexsort([rows, *fitted.models[rows].T])])
+        self.drawn = models.take(rows[np.lexsort([rows, *models.fitted.models[rows].T])])
         self.caveat = ""
-        if len(fitted.p) < how_many(fitted.design, keep) - (not fitted.design.formula.intercept):
+        if len(models.fitted.p) < how_many(models.design, keep) - (not models.design.formula.intercept):
             self.caveat = (
-                f" There are too many models to fit them all, so these are the best {fitted.rank.max() + 1} of "
+                f" There are too many models to fit them all, so these are the best {models.rank.max() + 1} of "
                 "each size."
             )
         elif not drawn.all():
@@ -59,32 +59,34 @@ class Field:
             )
 
     def status(self, terms: tuple[int, ...]) -> Ints:
-        adopted = (self.drawn.models == np.isin(np.arange(self.drawn.models.shape[1]), terms)).all(axis=1)
+        adopted = (self.drawn.fitted.models == np.isin(np.arange(self.drawn.fitted.models.shape[1]), terms)).all(axis=1)
         return np.where(adopted, Status.FLAGGED, Status.PLAIN)
 
     def points(self, y: Floats, terms: tuple[int, ...]) -> Points:
         status = self.status(terms)
-        return Points(self.drawn.p, y, np.arange(len(y)), status, status, 1.0 if len(y) <= 64 else 0.7)
+        return Points(self.drawn.fitted.p, y, np.arange(len(y)), status, status, 1.0 if len(y) <= 64 else 0.7)
 
 
-def criteria_scene(analysis: Analysis, field: Field, name: str, sort_by: str, zoom: bool, with_paths: bool) -> Scene:
+def criteria_scene(analysis: Session, field: Field, name: str, sort_by: str, zoom: bool, with_paths: bool) -> Scene:
     drawn, criterion, fit = field.drawn, CRITERIA[name], analysis.fit
     values, paths = drawn.criteria[name], _paths(analysis) if with_paths else {}
     best = _order(drawn, name)[: min(max(len(values) // 2 - 1, 4), 20) if zoom else None]
-    x = Axis.covering("p, the number of coefficients", drawn.p[best] - 0.5, drawn.p[best] + 0.5, whole=True)
-    y = Axis.covering(criterion.label, values[best], drawn.p[best] if name == "cp" else [])
+    x = Axis.covering(
+        "p, the number of coefficients", drawn.fitted.p[best] - 0.5, drawn.fitted.p[best] + 0.5, whole=True
+    )
+    y = Axis.covering(criterion.label, values[best], drawn.fitted.p[best] if name == "cp" else [])
     marks: list[Mark] = [straight(x, 0, 1, "muted", True)] if name == "cp" else []
     legend = [Key("Cp = p", "dashed", "muted")] * (name == "cp")
     for method, path in paths.items():
         tone, dashed, width = _PATH_STYLES[method]
-        marks.append(
-            Line([each["p"] for each in path.criteria], [each[name] for each in path.criteria], tone, dashed, width)
-        )
+        marks.append(Line(path.criteria["p"], path.criteria[name], tone, dashed, width))
         legend.append(Key(method, "dashed" if dashed else "bar" if width > 2 else "line", tone))
-    visible = np.where((values >= y.low) & (values <= y.high) & (drawn.p > x.low) & (drawn.p < x.high), values, np.nan)
+    visible = np.where(
+        (values >= y.low) & (values <= y.high) & (drawn.fitted.p > x.low) & (drawn.fitted.p < x.high), values, np.nan
+    )
     named = best[: 1 if zoom else 0]
     marks.append(field.points(visible, fit.term_positions))
-    marks.append(Labels(drawn.p[named], visible[named], [drawn.names[row] for row in named]))
+    marks.append(Labels(drawn.fitted.p[named], visible[named], [drawn.names[row] for row in named]))
     chart = Chart("models", f"{criterion.label} of each model", x, y, marks, legend, click="use")
     ends: dict[str, list[str]] = {}
     for method, path in paths.items():
@@ -98,7 +100,7 @@ def criteria_scene(analysis: Analysis, field: Field, name: str, sort_by: str, zo
     return Scene(rows, hint, drawn.names)
 
 
-def _paths(analysis: Analysis) -> dict[str, Path]:
+def _paths(analysis: Session) -> dict[str, Selection]:
     paths = {}
     for method in METHODS:
         try:
@@ -110,11 +112,11 @@ def _paths(analysis: Analysis) -> dict[str, Path]:
 
 def _order(subsets: Subsets, name: str) -> Ints:
     if name == "p":
-        return np.lexsort((subsets.ss_resid, subsets.p))
+        return np.lexsort((subsets.fitted.ss_resid, subsets.fitted.p))
     return np.argsort(subsets.criteria[name] * (-1 if CRITERIA[name].larger_is_better else 1), kind="stable")
 
 
-def _table(analysis: Analysis, field: Field, plotted: str, sort_by: str) -> Table:
+def _table(analysis: Session, field: Field, plotted: str, sort_by: str) -> Table:
     drawn = field.drawn
     names = ["cp", "aic", "bic", "press"]
     names.insert(0, "adj_r2" if plotted in names else plotted)
@@ -123,8 +125,8 @@ def _table(analysis: Analysis, field: Field, plotted: str, sort_by: str) -> Tabl
     best = {name: _order(drawn, name)[0] for name in names}
     rows: list[Cells] = [
         [
-            Cell(drawn.names[row] if drawn.models[row].any() else "no terms", action=("use", row)),
-            str(drawn.p[row]),
+            Cell(drawn.names[row] if drawn.fitted.models[row].any() else "no terms", action=("use", row)),
+            str(drawn.fitted.p[row]),
             *(
                 Cell(CRITERIA[name].show(drawn.criteria[name][row]), "accent" * int(best[name] == row))
                 for name in names
@@ -152,21 +154,21 @@ def _table(analysis: Analysis, field: Field, plotted: str, sort_by: str) -> Tabl
 
 def slope_batches(field: Field) -> dict[str, tuple[int, ...]]:
     """The coefficients, a page's worth at a time."""
-    space = field.drawn.space
+    space = field.drawn.design.space
     slopes = np.flatnonzero(space.owner >= 0).tolist()
     batches = [tuple(slopes[start : start + MOST_PANELS]) for start in range(0, len(slopes), MOST_PANELS)]
     return {", ".join(space.names[each] for each in batch): batch for batch in batches}
 
 
-def slopes_scene(analysis: Analysis, field: Field, shown: tuple[int, ...]) -> Scene:
-    drawn, names = field.drawn, field.drawn.space.names
-    x = Axis.covering("p", drawn.p, whole=True, ticks=5)
+def slopes_scene(analysis: Session, field: Field, shown: tuple[int, ...]) -> Scene:
+    drawn, names = field.drawn, field.drawn.design.space.names
+    x = Axis.covering("p", drawn.fitted.p, whole=True, ticks=5)
     charts, rows = list[Chart](), list[Cells]()
     for column in shown:
-        y = drawn.slopes[:, column]
+        y = drawn.fitted.slopes[:, column]
         marks: list[Mark] = [level(x, 0), field.points(y, analysis.state.terms)]
         charts.append(Chart(f"slope-{len(charts)}", names[column], x, Axis.covering("", y, 0), marks, click="use"))
-        estimates = field.fitted.slopes[:, column]
+        estimates = field.all.fitted.slopes[:, column]
         if len(estimates := estimates[np.isfinite(estimates)]):
             low, high = estimates.min(), estimates.max()
             verdict = Cell("changes sign", "warn") if low < 0 < high else Cell("keeps its sign", "muted")

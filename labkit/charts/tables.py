@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass
 
 from labkit import formats
-from labkit.analysis.analysis import Analysis
-from labkit.charts.cases import without_whom
+from labkit.analysis.session import Session
+from labkit.charts.cases import MOST_NAMED, without_whom
 from labkit.charts.scene import Cell, Cells, Gauge, Table, columns
-from labkit.regression.collinearity import MODERATE_VIF, SERIOUS_VIF
-from labkit.regression.fit import Fit
+from labkit.engine.arrays import Floats
+from labkit.regression.collinearity import MODERATE_VIF, SERIOUS_VIF, se_inflation, vif
+from labkit.regression.least_squares import LeastSquares
 
 NAN = float("nan")
 
@@ -23,15 +24,19 @@ class Estimate:
     vif: float = NAN  # for a term of several columns, se_inflation squared, to which the usual thresholds apply
 
 
-def estimates(fit: Fit) -> dict[str, Estimate]:
-    inference = fit.inference()
-    vifs = dict(zip(fit.terms, (fit.inflation["se_inflation"] ** 2).tolist(), strict=True))
-    vif = [vifs[column.term.name] if column.term else NAN for column in fit.columns]
+def term_vifs(fit: LeastSquares) -> Floats:
+    return se_inflation(fit, vif(fit)) ** 2
+
+
+def estimates(fit: LeastSquares) -> dict[str, Estimate]:
+    inference = fit.t_test(fit.estimates, fit.std_errors)
+    vifs = dict(zip(fit.terms, term_vifs(fit).tolist(), strict=True))
+    of_column = [vifs[column.term.name] if column.term else NAN for column in fit.columns]
     fields = (inference[name].tolist() for name in ("estimate", "std_error", "p_value", "ci_low", "ci_high"))
-    return dict(zip(fit.names, map(Estimate, *fields, vif), strict=True))
+    return dict(zip(fit.names, map(Estimate, *fields, of_column), strict=True))
 
 
-def vif_heading(fit: Fit) -> str:
+def vif_heading(fit: LeastSquares) -> str:
     return "VIF" if all(len(group) <= 1 for group in fit.groups) else "GVIF^(1/df)"
 
 
@@ -52,7 +57,7 @@ def flipped(now: Estimate, before: Estimate) -> bool:
     return now.value * before.value < 0 and not math.isnan(now.vif)
 
 
-def with_and_without(analysis: Analysis) -> Table:
+def with_and_without(analysis: Session) -> Table:
     everyone, fit, dropping = analysis.all_data_fit, analysis.fit, bool(analysis.state.exclusions)
     before = estimates(everyone)
     after = estimates(fit) if dropping else {}
@@ -64,13 +69,14 @@ def with_and_without(analysis: Analysis) -> Table:
     right = Cell("Drop a case to compare", span=5)
     if dropping:
         who = without_whom(analysis)
-        right = Cell(f"W{who[1:]}{f' ({fit.n:,} kept)' * who.endswith(' cases')}: {_quality(fit)}", "accent", span=5)
+        kept = f" ({fit.n:,} kept)" if len(analysis.state.exclusions) > MOST_NAMED else ""
+        right = Cell(f"W{who[1:]}{kept}: {_quality(fit)}", "accent", span=5)
     heads = ["Estimate", "SE", "p", vif_heading(fit)]
     head: list[Cells] = [["", left, right], ["Coefficient", *heads, *heads, "Moves by"]]
     return Table("with-and-without", "", columns("<2.6 >1.1 >1 >1 >0.9 >1.5 >1 >1 >0.9 >1.9"), head, rows)
 
 
-def _quality(fit: Fit) -> str:
+def _quality(fit: LeastSquares) -> str:
     r2 = fit.ss_model / (fit.ss_model + fit.ss_resid)
     return f"σ = {formats.number(fit.sigma, 3)}, R² = {formats.fixed(r2)}"
 

@@ -48,10 +48,21 @@ DATASETS = {
 
 
 def load_dataset(name: str) -> pd.DataFrame:
-    """A fresh copy of a built-in table, indexed by case label.
+    """A fresh copy of a built-in table.
 
-    The names are "mammal_brain", "alcohol_metabolism", "hald_cement", "stack_loss", "cherry_trees" and "anscombe".
-    `table.attrs` holds the units and the source.
+    Parameters
+    ----------
+    name : {"mammal_brain", "alcohol_metabolism", "hald_cement", "stack_loss", "cherry_trees", "anscombe"}
+
+    Returns
+    -------
+    pandas.DataFrame
+        Indexed by case label. Its `attrs` hold the units and the source.
+
+    Examples
+    --------
+    >>> list(lk.load_dataset("hald_cement").columns)
+    ['y', 'x1', 'x2', 'x3', 'x4']
     """
     require_choice("dataset", name, DATASETS)
     dataset = DATASETS[name]

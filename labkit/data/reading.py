@@ -33,7 +33,7 @@ def read_data(
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, text, Excel, ods or Stata file.
+    r"""Read a CSV, text, Excel, ods or Stata file.
 
     Options are rarely needed. Where a file could be read in two ways, the error names the row, the column and the
     option to give.
@@ -72,7 +72,7 @@ def read_data(
 
     Examples
     --------
-    >>> lk.read_data(b"dose;yield\\n1;4,5\\n2;NA\\n")
+    >>> lk.read_data(b"dose;yield\n1;4,5\n2;NA\n")
           dose  yield
     Case
     1        1    4.5

@@ -4,18 +4,18 @@ import base64
 import os
 from pathlib import Path
 
-from labkit.analysis.analysis import Analysis
+from labkit.analysis.session import Session
+from labkit.charts import assets, encoding
 from labkit.charts.selection import step_scene
 from labkit.pages import write_page
-from labkit.regression.narration import title
-from labkit.widgets import assets, wire
+from labkit.text.narration import title
 
 
-def write_path_page(analysis: Analysis, file: str | os.PathLike[str]) -> Path:
+def write_path_page(analysis: Session, file: str | os.PathLike[str]) -> Path:
     frames = []
     for step in range(analysis.path.last + 1):
         scene = step_scene(analysis, step, can_overrule=False)
-        frame = wire.encode(scene, status=(scene.hint, "muted"))
+        frame = encoding.encode(scene, status=(scene.hint, "muted"))
         frames.append([frame["scene"], base64.b64encode(frame["numbers"]).decode()])
     heading, formula = title(analysis.state.rule), str(analysis.design.formula)
     return write_page(

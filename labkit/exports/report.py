@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from labkit import formats
-from labkit.analysis.analysis import Analysis
+from labkit.analysis.session import Session
 from labkit.charts import figure
 from labkit.charts.fitted import Backdrop
 from labkit.charts.influence import influence_scene
@@ -18,21 +18,21 @@ from labkit.charts.tables import estimates, flipped, vif_cell, vif_heading, with
 from labkit.errors import LabkitError
 from labkit.formats import count, listing
 from labkit.pages import write_page
-from labkit.regression import summary
 from labkit.regression.collinearity import MODERATE_VIF, SERIOUS_VIF
-from labkit.regression.criteria import CRITERIA
-from labkit.regression.fit import Fit
-from labkit.regression.influence import LARGE_COOKS_D, MEASURES
-from labkit.regression.narration import title
+from labkit.regression.criteria import CRITERIA, criteria_of
+from labkit.regression.influence import LARGE_COOKS_D, MEASURES, Influence
+from labkit.regression.least_squares import LeastSquares
+from labkit.text import summary
+from labkit.text.narration import sentence, title
 
 MOST_FLAGGED = 15
 
 
-def write_report(analysis: Analysis, file: str | os.PathLike[str]) -> Path:
+def write_report(analysis: Session, file: str | os.PathLike[str]) -> Path:
     fit, by_reason = analysis.fit, dict[str, list[str]]()
     for each in sorted(analysis.state.exclusions, key=lambda each: each.row):
         by_reason.setdefault(each.reason, []).append(analysis.design.labels[each.row])
-    criteria = fit.criteria_against(analysis.full_fit)
+    criteria = criteria_of(fit, analysis.full_fit)
     try:
         code = analysis.code("r")
     except LabkitError:
@@ -40,9 +40,9 @@ def write_report(analysis: Analysis, file: str | os.PathLike[str]) -> Path:
     return write_page(
         file,
         "report.html",
-        title=f"Regression of {fit.model.response.name}",
-        formula=fit.formula,
-        units=[f"{name} in {analysis.units[name]}" for name in fit.model.sources if name in analysis.units],
+        title=f"Regression of {fit.formula.response.name}",
+        formula=str(fit.formula),
+        units=[f"{name} in {analysis.units[name]}" for name in fit.formula.sources if name in analysis.units],
         coefficients=_coefficients(fit),
         summary=summary.overall(fit),
         criteria=[
@@ -58,7 +58,7 @@ def write_report(analysis: Analysis, file: str | os.PathLike[str]) -> Path:
     )
 
 
-def cautions(analysis: Analysis) -> list[str]:
+def cautions(analysis: Session) -> list[str]:
     """Only those that apply to this analysis."""
     fit, state, design = analysis.fit, analysis.state, analysis.design
     said = []
@@ -73,12 +73,12 @@ def cautions(analysis: Analysis) -> list[str]:
         if isinstance(values, np.ndarray):
             whole = np.asarray(design.sources[name])
             on_purpose = any(each.restricts == name for each in state.exclusions)
-            if on_purpose or (name in fit.model.sources[1:] and np.ptp(values) < 0.9 * np.ptp(whole)):
+            if on_purpose or (name in fit.formula.sources[1:] and np.ptp(values) < 0.9 * np.ptp(whole)):
                 said.append(
                     f"The range is restricted. The results hold for {name} from {values.min():g} to {values.max():g}, "
                     f"not for the whole of the data's {whole.min():g} to {whole.max():g}."
                     + " Choosing cases by their response biases the slopes."
-                    * (name == fit.model.sources[0])
+                    * (name == fit.formula.sources[0])
                 )
     if unexplained := [design.labels[each.row] for each in state.exclusions if not each.reason]:
         said.append(f"No reason is recorded for leaving out {listing(unexplained)}.")
@@ -91,13 +91,13 @@ def cautions(analysis: Analysis) -> list[str]:
     for least, most, degree in ((SERIOUS_VIF, np.inf, "serious"), (MODERATE_VIF, SERIOUS_VIF, "moderate")):
         if overlapping := [name for name in slopes if least < now[name].vif <= most]:
             coding = " With an interaction, VIFs also depend on the coding." * any(
-                len(term.variables) > 1 for term in fit.model.terms
+                len(term.variables) > 1 for term in fit.formula.terms
             )
             said.append(
                 f"Collinearity is {degree} (VIF over {least:g}) for {listing(overlapping)}, "
                 f"which widens the intervals.{coding}"
             )
-    if len(heavy := fit.design.cases[fit.measures.cooks_d > LARGE_COOKS_D]):
+    if len(heavy := fit.design.cases[Influence(fit).cooks_d > LARGE_COOKS_D]):
         said.append(f"Cook's D is over 1 for {listing(heavy)}, still in the fit. Check the results without each.")
     said += [
         f"{count(len(labels), 'row')} left out ({cause}): {listing(labels)}."
@@ -110,7 +110,7 @@ def cautions(analysis: Analysis) -> list[str]:
     ]
 
 
-def _coefficients(fit: Fit) -> Table:
+def _coefficients(fit: LeastSquares) -> Table:
     rows: list[Cells] = [
         [
             name,
@@ -124,7 +124,7 @@ def _coefficients(fit: Fit) -> Table:
     return Table("coefficients", "", columns("<2" + " >1" * 6), head, rows)
 
 
-def _selection(analysis: Analysis) -> dict[str, object]:
+def _selection(analysis: Session) -> dict[str, object]:
     try:
         path = analysis.path
     except LabkitError as error:
@@ -138,11 +138,11 @@ def _selection(analysis: Analysis) -> dict[str, object]:
     return {
         "verdict": verdict,
         "table": path_table(path, None),
-        "sentences": [path.sentence(step) for step in range(path.last + 1)],
+        "sentences": [sentence(path, step) for step in range(path.last + 1)],
     }
 
 
-def _diagnostics(analysis: Analysis) -> dict[str, str]:
+def _diagnostics(analysis: Session) -> dict[str, str]:
     backdrop = Backdrop(analysis.all_data_fit)
     scenes = [
         influence_scene(analysis, backdrop, page, next(iter(backdrop.choices.values())), "cooks_d")
@@ -159,9 +159,9 @@ def _diagnostics(analysis: Analysis) -> dict[str, str]:
     }
 
 
-def _flagged(fit: Fit) -> Table:
+def _flagged(fit: LeastSquares) -> Table:
     names = ("leverage", "studentized", "cooks_d", "dffits", "covratio")
-    values = {name: getattr(fit.measures, name) for name in names}
+    values = {name: getattr(Influence(fit), name) for name in names}
     flags = {name: MEASURES[name].flags(values[name], fit.n, fit.p) for name in names}
     flagged = np.flatnonzero(flags["leverage"] | flags["studentized"] | flags["cooks_d"])
     shown = flagged[np.argsort(-np.nan_to_num(values["cooks_d"][flagged], nan=np.inf))][:MOST_FLAGGED]

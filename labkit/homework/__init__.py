@@ -2,7 +2,7 @@
 
 kinds, near_misses, variants, handout      what both sides know: questions, hints and data
 calls, submission, answers                 what a notebook shows as its answers
-student, pinning                           what runs in a student's notebook
+student, clicked_answers                   what runs in a student's notebook
 assignment, vetting, notebooks, gradescope the instructor's file, and the handouts made from it
 collection, roster, ownership              a class's files, and whose each one is
 verification, grading                      marking one notebook, and then the class

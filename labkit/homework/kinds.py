@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labkit.api.selection import Path
 from labkit.errors import LabkitError, suggestion
+from labkit.formula.terms import parse
 from labkit.homework import near_misses
-from labkit.regression.formula import parse
-from labkit.regression.path import Path
+from labkit.text.narration import signed
 
 MOST_CHARACTERS = 10_000
 
@@ -232,7 +233,7 @@ class Moves(Kind):
         return ", then ".join(value) or "(none)"
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> list[str]:
-        moves = [move.move for move in value.moves] if isinstance(value, Path) else value
+        moves = [signed(move) for move in value.moves] if isinstance(value, Path) else value
         if isinstance(moves, pd.DataFrame) and {"action", "term"} <= set(moves.columns):
             moves = list(moves.action + " " + moves.term)
         if isinstance(moves, set | frozenset) or (items := _items(moves, ",")) is None:

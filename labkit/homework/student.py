@@ -17,9 +17,9 @@ from labkit.files import read_start
 from labkit.formats import listing
 from labkit.homework.answers import Answer, read_answers
 from labkit.homework.calls import calls_in, runs_alike
+from labkit.homework.clicked_answers import Clickable, Run, cells_run, is_untouched, variables, was_clicked
 from labkit.homework.handout import MOST_ID_CHARACTERS, Handout, is_id, normal_id
 from labkit.homework.kinds import KINDS, Question, is_blank
-from labkit.homework.pinning import Clickable, Run, cells_run, is_untouched, variables, was_clicked
 from labkit.homework.submission import MOST_BYTES, RECORD, RECORD_FORMAT, Cell, Record, Submission, read_submission
 from labkit.homework.variants import RealTable, fingerprint
 from labkit.markdown import as_html
@@ -28,7 +28,20 @@ _COLOURS = {"plain": "#888", "good": "#0072b2", "warn": "#d55e00"}
 
 
 class Homework:
-    """One student's copy of an assignment. A handout's set-up cell makes it."""
+    """One student's copy of an assignment. A handout's set-up cell makes it, and calls it `hw`.
+
+    Parameters
+    ----------
+    student : str
+        The student's ID, which picks the data.
+    handout : str
+        The long text that `labkit assign` wrote into the set-up cell.
+
+    Examples
+    --------
+    >>> hw = lk.Homework("ab1234", handout)
+    {...Ready for ab1234...}
+    """
 
     def __init__(self, student: str, handout: str) -> None:
         if not is_id(student):
@@ -54,7 +67,20 @@ class Homework:
         return self._data.copy()
 
     def answer(self, name: str, value: object = ..., *more: object) -> None:
-        """Give your answer to a question. A view stands for its dropped cases, its terms or its path."""
+        """Give your answer to a question.
+
+        Parameters
+        ----------
+        name : str
+            The question's name, as the handout has it.
+        value : number, text, list or view
+            A view stands for its dropped cases, its terms or its path.
+
+        Examples
+        --------
+        >>> hw.answer("sigma", 2.41)
+        {...Recorded sigma: 2.41...}
+        """
         require_choice("question", name, self._questions)
         question, history = self._questions[name], cells_run()
         if len(history) != len(self._run.history):
@@ -91,7 +117,13 @@ class Homework:
         self._record(question, given, lines)
 
     def check(self) -> None:
-        """List your answers as they will be marked, and what is still missing."""
+        """List your answers as they will be marked, and what is still missing.
+
+        Examples
+        --------
+        >>> hw.check()
+        {...0 of 4 questions answered...}
+        """
         saved = self._saved_copy()
         answers = self._answers(saved)
         given = {name: each.value for name, each in answers.items() if each.value is not None}
@@ -111,7 +143,18 @@ class Homework:
         self._show(lines, tone="warn" if missing or wrong or unclear else "good")
 
     def correct_id(self, student: str) -> None:
-        """Mend a mistyped ID, and keep your data and answers. Leave the first cell as it is, and keep this one."""
+        """Mend a mistyped ID, and keep your data and answers. Leave the first cell as it is, and keep this one.
+
+        Parameters
+        ----------
+        student : str
+            Your ID, as it should have been.
+
+        Examples
+        --------
+        >>> hw.correct_id("ab1234")
+        {...marked for ab1234, on the data of ab1243...}
+        """
         if not is_id(student):
             raise LabkitError('Give your ID in quotes, as in hw.correct_id("ab1234").')
         self._show(

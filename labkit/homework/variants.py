@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labkit.engine.arrays import Floats, Ints
 from labkit.errors import LabkitError
-from labkit.regression.arrays import Floats, Ints
-from labkit.regression.disguises import names_the_cases
-from labkit.regression.fit import ols
+from labkit.formula.design import build_design
+from labkit.formula.disguises import names_the_cases
+from labkit.regression.least_squares import LeastSquares
 
 _LOG_SCALES = {"log": 1.0, "log2": np.log(2), "log10": np.log(10)}
 
@@ -154,8 +155,8 @@ def make_recipe(
 ) -> Recipe:
     """A case's response keeps `resemblance` of its residual, and gets fresh noise for the rest of the variance."""
     data = data.reset_index(drop=True).rename_axis(str(data.index.name or "Case"))
-    fit = ols(model, data)
-    response, name = fit.model.response, fit.model.response.sources[0]
+    fit = LeastSquares(build_design(model, data))
+    response, name = fit.formula.response, fit.formula.response.sources[0]
     if not response.is_column and response.function not in _LOG_SCALES:
         raise LabkitError(f"The model's response must be a column or its log, not {response.name}.")
     if not fit.sigma > 0:
@@ -165,7 +166,7 @@ def make_recipe(
         [
             each
             for place, each in enumerate(data.columns)
-            if each in fit.model.sources or not names_the_cases(data, place, by_numbering=not keeps_row_numbers)
+            if each in fit.formula.sources or not names_the_cases(data, place, by_numbering=not keeps_row_numbers)
         ]
     ]
     if unknown := set(interchangeable) - (set(data.columns) - {name}):
@@ -173,11 +174,11 @@ def make_recipe(
     columns = {str(each): _plain(column) for each, column in data.items()}
     levels = {str(each): _levels(column) for each, column in data.items() if column.dtype.kind not in "iuf"}
     # A column with few values, such as a dose or a 0/1 code, was set and not measured.
-    measured = [each for each in fit.model.sources if each not in levels and len(set(columns[each])) > 6]
+    measured = [each for each in fit.formula.sources if each not in levels and len(set(columns[each])) > 6]
     measured = [
         each
         for each in measured
-        if not any(used.function == "C" and each in used.sources for used in fit.model.predictors)
+        if not any(used.function == "C" and each in used.sources for used in fit.formula.predictors)
     ]
     decimals = {each: _decimals(columns[each]) for each in (name, *measured)}
     scale, centres = _LOG_SCALES.get(response.function, 1.0), np.array(columns[name], float)

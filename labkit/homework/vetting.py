@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from labkit.api.fit import ols
 from labkit.errors import LabkitError
 from labkit.homework.assignment import Assignment, SnippetError, namespace, solve
 from labkit.homework.handout import Handout, Key
 from labkit.homework.variants import Recipe, normal_noise
 from labkit.progress import progress
-from labkit.regression.fit import ols
 
 PRACTICE_VARIANTS = 8
 FEW_VARIANTS = 50

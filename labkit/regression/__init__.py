@@ -1,11 +1,18 @@
-"""Least squares, in the order of a textbook.
+"""The textbook. Each statistic is written as its formula, under its own name.
 
-formula, expression, columns, variables    what the model says, and the values that it refers to
-coding, design                             the columns of X, and their one QR factorisation
-solution, fit, anova, distributions        estimates, tests and intervals; summary shows them
-influence, collinearity, partial           diagnostics
-criteria, tableau, search, path            choosing among models step by step; narration explains each step
-subsets, enumeration, branching            every model, and the best of each size
-resampling                                 how much a choice depends on the sample
-remedies                                   Box-Cox, Huber, Deming and ridge
+least_squares     estimates, residuals, standard errors and leverage
+distributions     t and F
+anova             sums of squares, and the extra-sum-of-squares test
+influence         studentized residuals, Cook's D, DFFITS, DFBETAS and COVRATIO
+collinearity      the VIF
+partial           partial residuals, added-variable plots and partial correlations
+criteria          R², adjusted R², Cp, AIC, BIC and PRESS
+stepwise          forward, backward and stepwise selection
+path              the record of one such search
+subsets           every model, and the best of each size
+resampling        the bootstrap and cross-validation of a search
+box_cox, huber, deming, ridge    remedies
+
+Throughout, n counts the cases, and p the coefficients with the intercept. `lk.ols` and the other names that users call
+are in `labkit/api`, which only turns these numbers into tables.
 """

@@ -1,30 +1,38 @@
 """How far the predictors repeat one another."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from labkit.regression.arrays import Floats
-from labkit.regression.solution import Solution, triangle
+from labkit.engine.arrays import Floats
+from labkit.engine.qr import triangle
+from labkit.regression.least_squares import LeastSquares
 
 MODERATE_VIF, SERIOUS_VIF = 5.0, 10.0
 
 
-def variance_inflation(solution: Solution, groups: Sequence[Sequence[int]], intercept: bool) -> Floats:
-    """The VIF of each group of kept columns: Fox and Monette's generalised VIF where there are several.
+def vif(fit: LeastSquares) -> Floats:
+    """Each term's variance inflation factor: VIF = 1 / (1 − R²), where R² is from regressing it on the other terms.
 
-    For one column, VIF = 1 / (1 − R²) is its squared length over the squared length of the part that the other
-    columns do not explain. That part's length is 1 over the length of the column's row of R⁻¹.
+    That regression's total sum of squares is the column's own, and its SSRes is 1 over the column's entry on the
+    diagonal of (X′X)⁻¹. So no regression has to be run.
     """
-    columns, rows = solution.triangle[int(intercept) :], solution.inverse
-    single = (columns**2).sum(axis=0) * (rows**2).sum(axis=1)
+    columns, rows = fit.solution.triangle[int(fit.formula.intercept) :], fit.solution.inverse
+    ss_total, ss_resid = (columns**2).sum(axis=0), 1 / (rows**2).sum(axis=1)
+    of_column = ss_total / ss_resid
+    of_term = [of_column[own[0]] if len(own) == 1 else _generalised(columns[:, own], rows[own]) for own in fit.groups]
+    return np.maximum(of_term, 1.0)
 
-    def generalised(group: Sequence[int]) -> float:
-        volumes = triangle(columns[:, group]).diagonal() * triangle(rows[group].T).diagonal()
-        with np.errstate(over="ignore"):
-            return float(np.prod(volumes**2)) if group else np.inf
 
-    return np.maximum([single[group[0]] if len(group) == 1 else generalised(group) for group in groups], 1.0)
+def _generalised(columns: Floats, rows: Floats) -> float:
+    """Fox and Monette's VIF for a term of several columns. It has a squared volume in place of each sum of squares."""
+    with np.errstate(over="ignore"):
+        return (
+            float(np.prod((triangle(columns).diagonal() * triangle(rows.T).diagonal()) ** 2)) if len(rows) else np.inf
+        )
+
+
+def se_inflation(fit: LeastSquares, vifs: Floats) -> Floats:
+    """How many times larger the overlap makes a standard error: √VIF, or GVIF^(1 / (2 df))."""
+    return np.asarray(vifs ** (0.5 / np.array([max(len(group), 1) for group in fit.groups])))
 
 
 def correlations(columns: Floats) -> Floats:

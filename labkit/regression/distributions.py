@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from labkit.engine.arrays import Floats
 from labkit.errors import LabkitError
-from labkit.regression.arrays import Floats
 
 
 def t_p_value(t: ArrayLike, df: ArrayLike) -> Floats:

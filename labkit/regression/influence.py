@@ -6,97 +6,81 @@ from functools import cached_property
 
 import numpy as np
 
-from labkit.regression.arrays import Bools, Floats
-from labkit.regression.solution import BLOCK_ROWS, Columns, Solution
-
-LEVERAGE_ONE = 1 - 1e-10
+from labkit.engine.arrays import Bools, Floats
+from labkit.engine.qr import spread
+from labkit.regression.least_squares import LeastSquares
 
 
 class Influence:
     """Arrays with an entry for each case. A measure that is undefined for a case is NaN there."""
 
-    def __init__(self, columns: Columns, solution: Solution) -> None:
-        self._rows, self._solution = columns.rows, solution
-        self.n, self.p = len(columns.rows), len(solution.kept)
-        self._df = self.n - self.p
-
-    def _padded(self, by_kept: Floats) -> Floats:
-        """With zeros for the columns outside the model, which saves copying the others out of X."""
-        padded = np.zeros((self._rows.shape[1], *by_kept.shape[1:]))
-        padded[self._solution.kept] = by_kept
-        return padded
+    def __init__(self, fit: LeastSquares) -> None:
+        self._fit, self.residual, self.leverage = fit, fit.weighted_residual, fit.leverage
+        self._one_less_h = np.where(self.leverage < 1, 1 - self.leverage, np.nan)
+        self._ms_resid = fit.ms_resid or np.nan
 
     @cached_property
-    def weighted_residual(self) -> Floats:
-        if self._solution.ss_resid == 0:
-            return np.zeros(self.n)
-        return self._rows[:, -1] - self._rows @ self._padded(self._solution.slopes)
-
-    @cached_property
-    def leverage(self) -> Floats:
-        """h: the squared length of a case's row of Q = XR⁻¹."""
-        inverse, leverage = self._padded(self._solution.inverse).T, np.empty(self.n)
-        for start in range(0, self.n, BLOCK_ROWS):
-            q = inverse @ self._rows[start : start + BLOCK_ROWS].T
-            np.einsum("ji,ji->i", q, q, out=leverage[start : start + BLOCK_ROWS])
-        leverage[leverage > LEVERAGE_ONE] = 1
-        return leverage
-
-    @property
-    def _slack(self) -> Floats:
-        return np.where(self.leverage < 1, 1 - self.leverage, np.nan)
+    def deleted_residual(self) -> Floats:
+        """e / (1 − h): how far a case lies from the fit to all the others."""
+        return self.residual / self._one_less_h
 
     @property
     def press(self) -> float:
-        deleted = self.weighted_residual / self._slack
-        return float(deleted @ deleted)
-
-    @property
-    def _ms_resid(self) -> float:
-        return self._solution.ss_resid / self._df if self._df and self._solution.ss_resid else np.nan
+        return float(self.deleted_residual @ self.deleted_residual)
 
     @cached_property
-    def _ms_without(self) -> Floats:
-        """MSRes of the fit without each case."""
-        if self._df < 2 or not self._solution.ss_resid:
-            return np.full(self.n, np.nan)
-        residual, slack = self.weighted_residual, self._slack
-        ss = self._solution.ss_resid - residual**2 / slack
-        # When one wild case holds nearly all of SSRes, that subtraction leaves no digits. Add up the rest instead.
-        for case in np.flatnonzero(ss < 1e-6 * self._solution.ss_resid):
-            inverse = self._padded(self._solution.inverse)
-            others = residual + self._rows @ (inverse @ (self._rows[case] @ inverse)) * residual[case] / slack[case]
-            others[case] = 0
-            ss[case] = max(others @ others, 1e-32 * self._solution.ss_resid)
-        return ss / (self._df - 1)
+    def ms_without(self) -> Floats:
+        """MSRes of the fit without the case: (SSRes − e² / (1 − h)) / (n − p − 1)."""
+        fit = self._fit
+        if fit.df_resid < 2 or not fit.ss_resid:
+            return np.full(fit.n, np.nan)
+        ss_without = fit.ss_resid - self.residual * self.deleted_residual
+        # When one wild case holds nearly all of SSRes, that subtraction leaves no digits. So refit, for that case.
+        for case in np.flatnonzero(ss_without < 1e-6 * fit.ss_resid):
+            others = self.residual + self._hat_row(case) * self.deleted_residual[case]
+            ss_without[case] = max(np.sum(np.delete(others, case) ** 2), 1e-32 * fit.ss_resid)
+        return ss_without / (fit.df_resid - 1)
 
-    @property
+    @cached_property
     def standardized(self) -> Floats:
-        return np.asarray(self.weighted_residual / np.sqrt(self._ms_resid * self._slack))
+        """r = e / √(MSRes (1 − h))"""
+        return np.asarray(self.residual / np.sqrt(self._ms_resid * self._one_less_h))
 
-    @property
+    @cached_property
     def studentized(self) -> Floats:
-        return np.asarray(self.weighted_residual / np.sqrt(self._ms_without * self._slack))
+        """t = e / √(MSRes(without the case) (1 − h))"""
+        return np.asarray(self.residual / np.sqrt(self.ms_without * self._one_less_h))
 
     @property
     def cooks_d(self) -> Floats:
-        return self.standardized**2 * self.leverage / (self._slack * (self.p or np.nan))
+        """Cook's D = r² / p × h / (1 − h): how far all the fitted values move when the case is left out."""
+        return self.standardized**2 / (self._fit.p or np.nan) * self.leverage / self._one_less_h
 
     @property
     def dffits(self) -> Floats:
-        return np.asarray(self.studentized * np.sqrt(self.leverage / self._slack))
+        """DFFITS = t √(h / (1 − h)): how far the case's own fitted value moves, in standard errors."""
+        return np.asarray(self.studentized * np.sqrt(self.leverage / self._one_less_h))
 
     @property
     def covratio(self) -> Floats:
+        """COVRATIO = (MSRes(without the case) / MSRes)^p / (1 − h): what the case does to the estimates' precision."""
         with np.errstate(over="ignore"):
-            return np.asarray((self._ms_without / self._ms_resid) ** self.p / self._slack)
+            return np.asarray((self.ms_without / self._ms_resid) ** self._fit.p / self._one_less_h)
 
-    def dfbetas(self, covariance_root: Floats) -> Floats:
-        """How far each case moves each estimate, in standard errors. The root has a row for each estimate."""
-        directions = covariance_root / np.linalg.norm(covariance_root, axis=1, keepdims=True)
-        shifts = (directions @ self._padded(self._solution.inverse).T) @ self._rows.T
-        shifts *= self.weighted_residual / (self._slack * np.sqrt(self._ms_without))
+    def dfbetas(self, coefficients: list[int] | slice = slice(None)) -> Floats:
+        """DFBETAS = (b − b without the case) / its standard error, where that change is (X′X)⁻¹x × e / (1 − h)."""
+        root = self._fit.covariance_root[coefficients]
+        shifts = (root / np.linalg.norm(root, axis=1, keepdims=True) @ self._to_q.T) @ self._fit.design.factored.rows.T
+        shifts *= self.deleted_residual / np.sqrt(self.ms_without)
         return np.asarray(shifts.T)
+
+    @property
+    def _to_q(self) -> Floats:
+        return spread(self._fit.design.factored, self._fit.solution, self._fit.solution.inverse)
+
+    def _hat_row(self, case: np.intp) -> Floats:
+        rows = self._fit.design.factored.rows
+        return np.asarray(rows @ (self._to_q @ (rows[case] @ self._to_q)))
 
 
 @dataclass(frozen=True)

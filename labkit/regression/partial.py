@@ -2,13 +2,24 @@
 
 import numpy as np
 
-from labkit.regression.arrays import Floats
-from labkit.regression.design import Design
-from labkit.regression.fit import Fit
-from labkit.regression.tableau import Space, Tableau
+from labkit.engine.arrays import Floats
+from labkit.engine.space import Batch
+from labkit.engine.tableau import Moves, Tableau
+from labkit.errors import ModelError
+from labkit.formula.design import Design
+from labkit.regression.least_squares import LeastSquares
 
 
-def added_variable(fit: Fit, coefficient: int, rows: Floats, y: Floats) -> tuple[Floats, Floats]:
+def partial_residuals(fit: LeastSquares, term: str) -> Floats:
+    """e + b·x: the residuals, with one term's whole contribution put back."""
+    own = [fit.estimated[place] for place in fit.groups[fit.formula.position(term)]]
+    if not own:
+        raise ModelError(f"{term} has no estimate, because the other terms determine it.")
+    x = fit.design.matrix(tuple(fit.columns[each] for each in own), fit.design.values, fit.n)[:, :-1]
+    return fit.residual + x @ fit.estimates[own]
+
+
+def added_variable(fit: LeastSquares, coefficient: int, rows: Floats, y: Floats) -> tuple[Floats, Floats]:
     """The added-variable plot: what the other columns leave of one column of X, and what they leave of y.
 
     The line through the origin of that plot has the coefficient's slope. `rows` of X and `y` may hold cases that
@@ -19,12 +30,19 @@ def added_variable(fit: Fit, coefficient: int, rows: Floats, y: Floats) -> tuple
     return x_left, y - fit.linear(rows)[0] + fit.estimates[coefficient] * x_left
 
 
+def partial_r(design: Design, moves: Moves) -> Floats:
+    """Each term's correlation with y, given the model's other terms. NaN if it has several df.
+
+    Its square is the share of the smaller model's SSRes that the term explains.
+    """
+    ss_smaller, sign = np.maximum(moves.ss_resid[:, -1:], moves.ss_resid), np.sign(moves.slope[:, design.space.starts])
+    share = moves.extra_ss / np.where((moves.df == 1) & (ss_smaller > 0), ss_smaller, np.nan)
+    return np.asarray(sign * np.sqrt(np.minimum(share[:, :-1], 1)))
+
+
 def partial_correlations(design: Design, terms: tuple[int, ...]) -> Floats:
-    """Each candidate term's correlation with y, given these terms (apart from itself). NaN if it has several df."""
-    space = Space.of(design)
-    tableau = Tableau(space, space.columns.triangle[None])
-    tableau.move_to(np.isin(np.arange(space.terms), terms)[None])
-    return np.asarray(tableau.weigh().partial_r[0])
+    is_in = np.isin(np.arange(design.space.terms), terms)
+    return np.asarray(partial_r(design, Tableau(Batch.of(design.space), is_in).weigh())[0])
 
 
 def smooth(x: Floats, y: Floats, at: Floats, span: float = 2 / 3) -> Floats:

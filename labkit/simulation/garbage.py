@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from labkit.regression.arrays import Bools, Floats, Ints
-from labkit.regression.design import Design, build_design
+from labkit.engine.arrays import Bools, Floats, Ints
+from labkit.engine.nested import fit_each
+from labkit.engine.qr import triangle
+from labkit.engine.space import Batch
+from labkit.engine.tableau import STAY
+from labkit.formula.design import Design, build_design
 from labkit.regression.distributions import t_multiplier, t_p_value
-from labkit.regression.fit import Fit
-from labkit.regression.influence import LEVERAGE_ONE
+from labkit.regression.least_squares import LeastSquares
 from labkit.regression.resampling import chosen_on_all, cross_validate, draw_folds
-from labkit.regression.search import Rule, search
-from labkit.regression.solution import triangle
-from labkit.regression.tableau import Batch, Space
+from labkit.regression.stepwise import Rule, partial_f, search
 from labkit.simulation.sampling import noise
 
 MOST_CASES, MOST_PREDICTORS = 100, 40
@@ -46,11 +47,9 @@ def pad_with_noise(n: int, seed: int) -> Padding:
     """One real predictor, and then noise columns until one error df is left."""
     k = min(n - 2, MOST_PREDICTORS + 1)
     sample = _samples(1.0, n, k, noise(seed, 1, MOST_CASES, MOST_PREDICTORS + 2))[0]
-    q, y = np.linalg.qr(sample[:, :-1])[0], sample[:, -1:]
-    residual, leverage = (y - np.cumsum(q * (y.T @ q), axis=1))[:, 1:], np.cumsum(q * q, axis=1)[:, 1:]
-    ss_resid, df = (residual**2).sum(axis=0), n - 2 - np.arange(k)
-    press = ((residual / np.where(leverage < LEVERAGE_ONE, 1 - leverage, np.nan)) ** 2).sum(axis=0)
-    unexplained = ss_resid / (n * y.var())
+    fitted = fit_each(_design(sample).space, np.tri(k, dtype=bool))
+    ss_resid, press, df = fitted.ss_resid, fitted.press, n - fitted.p
+    unexplained = ss_resid / (n * sample[:, -1].var())
     # Each noise column takes, on average, one df's share of what was left.
     return Padding(1 - unexplained, 1 - unexplained * (n - 1) / df, press, ss_resid, 1 - unexplained[0] * df / df[0])
 
@@ -80,20 +79,24 @@ def search_noise(slope: float, n: int, k: int, threshold: float, seed: int) -> S
     """Stepwise selection on many fresh samples."""
     samples = _samples(slope, n, k, noise(seed, SEARCHES, MOST_CASES, MOST_PREDICTORS + 1))
     design = _design(samples[0])
-    batch = Batch(Space.of(design), triangle(samples), np.ones((SEARCHES, n)))
-    chosen, t, ss_resid = np.zeros((SEARCHES, k), bool), np.zeros((SEARCHES, k)), np.zeros(SEARCHES)
-    rounds = list(search(design, Rule("stepwise", "p", threshold, threshold), batch))
-    for each in rounds:
-        chosen[each.samples], ss_resid[each.samples] = each.model, each.weighing.ss_resid
-        t[each.samples] = each.weighing.sign * np.sqrt(each.f)
-    covers = np.sqrt(rounds[0].f[:, 1:]) < t_multiplier(0.95, n - 2)
-    r2, is_noise = 1 - ss_resid / rounds[0].weighing.ss_resid, np.arange(k) >= (slope != 0)
+    rule, batch = (
+        Rule("stepwise", "p", threshold, threshold),
+        Batch(design.space, triangle(samples), np.full(SEARCHES, n)),
+    )
+    chosen, t, r2 = np.zeros((SEARCHES, k), bool), np.zeros((SEARCHES, k)), np.zeros(SEARCHES)
+    for step, each in enumerate(search(design, rule, batch)):
+        moves, f = each.moves, partial_f(each.moves, each.sample.n)[0][:, :STAY]
+        chosen[each.samples], t[each.samples] = moves.is_in[:, :STAY], np.sign(moves.slope[:, 1:-1]) * np.sqrt(f)
+        r2[each.samples] = 1 - moves.ss_resid[:, STAY] / each.sample.ss_total[:, 0]
+        if not step:
+            covers = np.abs(t[:, 1:]) < t_multiplier(0.95, n - 2)
+    is_noise = np.arange(k) >= (slope != 0)
     return Searches(chosen, t, n - 1 - chosen.sum(axis=1), r2, is_noise, covers)
 
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    fit: Fit
+    fit: LeastSquares
     predictions: dict[str, Floats]
     true_error: float  # the root mean squared error that the fit would make on new cases
 
@@ -102,7 +105,7 @@ def validate(slope: float, n: int, k: int, seed: int) -> Validation:
     """Stepwise selection on one sample, and ten-fold cross-validation of it."""
     design = _design(_samples(slope, n, k, noise(seed, 1, MOST_CASES, MOST_PREDICTORS + 1))[0])
     rule = Rule("stepwise", "p", 0.1, 0.1)
-    fit = Fit(design, np.flatnonzero(chosen_on_all(design, rule)).tolist())
+    fit = LeastSquares(design, np.flatnonzero(chosen_on_all(design, rule)).tolist())
     truth, estimates = np.zeros((2, k + 1))
     truth[1], estimates[fit.chosen] = slope, fit.estimates
     true_error = float(np.sqrt(1 + np.sum((estimates - truth) ** 2)))

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labkit.regression.arrays import Bools, Floats
+from labkit.engine.arrays import Bools, Floats
+from labkit.regression.deming import deming_slope
 from labkit.regression.distributions import t_multiplier
-from labkit.regression.remedies import deming_slope
 from labkit.simulation.sampling import REPLICATES, Estimator, fit_each, noise, slopes
 
 SCATTER = 0.5  # the standard deviation of y about the true line, before any error of measurement

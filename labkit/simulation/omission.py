@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from labkit.regression.arrays import Floats
+from labkit.engine.arrays import Floats
 from labkit.simulation.sampling import REPLICATES, Estimator, fit_each, noise, slopes
 
 MOST_CASES = 100

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from labkit.regression.arrays import Floats
+from labkit.engine.arrays import Floats
 
 REPLICATES = 2_000
 

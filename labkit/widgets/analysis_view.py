@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 from traitlets import TraitError
 
-from labkit.analysis.analysis import Analysis
 from labkit.analysis.code import LANGUAGES, write_code
+from labkit.api.fit import Fit
 from labkit.charts.fitted import Backdrop
 from labkit.charts.scene import Scene
+from labkit.engine.arrays import Floats
 from labkit.errors import DataError, LabkitError
 from labkit.formats import count
-from labkit.regression.arrays import Floats
-from labkit.regression.design import Weights
-from labkit.regression.fit import Fit
-from labkit.regression.summary import cautions
+from labkit.formula.design import Weights
+from labkit.regression.least_squares import LeastSquares
+from labkit.session.analysis import Analysis, session_of
+from labkit.text.summary import cautions
 from labkit.widgets.controls import Handler, show_if
 from labkit.widgets.tools import Tools
 from labkit.widgets.view import View
@@ -36,8 +37,8 @@ class AnalysisView(View):
     code_hint = "First name your table data, as in data = cement. This code then leaves the model on screen in fit."
 
     def __init__(self, analysis: Analysis, pages: Sequence[str], page: str | None = None) -> None:
-        self.analysis = analysis
-        self._first_state = analysis.state
+        self.analysis, self.session = analysis, session_of(analysis)
+        self._first_state = session_of(analysis).state
         self._seen: object = None
         self._settings: dict[str, Any] = {}
         self._backdrop: Backdrop | None = None
@@ -49,43 +50,47 @@ class AnalysisView(View):
     @property
     def fit(self) -> Fit:
         """The model on screen."""
-        return self.analysis.fit
+        return Fit(self.model)
+
+    @property
+    def model(self) -> LeastSquares:
+        return self.session.fit
 
     @property
     def dropped(self) -> tuple[Any, ...]:
-        return self.analysis.dropped
+        return self.session.dropped
 
     @property
     def untouched(self) -> bool:
-        return self.analysis.state == self._first_state and not self.analysis.clicked
+        return self.session.state == self._first_state and not self.session.clicked
 
     def answers(self) -> dict[str, Any]:
         """What is on screen as plain values, by the kind of homework question that each can answer."""
-        return {"cases": list(self.dropped), "terms": list(self.fit.terms)}
+        return {"cases": list(self.dropped), "terms": list(self.model.terms)}
 
     def act(self, *handlers: Handler) -> None:
         with self.guard():
-            before = self.analysis.state
+            before = self.session.state
             super().act(*handlers)
-            self.analysis.clicked |= self.analysis.state != before
+            self.session.clicked |= self.session.state != before
             self.note_screen()
 
     def note_screen(self) -> None:
         """Record how this view is set, as the last of the Analysis's screens, so that a saved file opens here."""
-        self.analysis.screen.pop(type(self).__name__, None)
-        self.analysis.screen[type(self).__name__] = {
+        self.session.screen.pop(type(self).__name__, None)
+        self.session.screen[type(self).__name__] = {
             name: getattr(each, "label", each.value) for name, each in self._settings.items()
         }
 
     def remember(self, **controls: Any) -> None:
         """Name the controls whose settings are saved. A loaded Analysis sets those that no argument has set."""
         self._settings = {"page": self.pages, **controls}
-        saved = self.analysis.screen.get(type(self).__name__, {}) if self.analysis.was_loaded else {}
+        saved = self.session.screen.get(type(self).__name__, {}) if self.session.was_loaded else {}
         for name, control in self._settings.items():
             if name in saved and not getattr(control, "index", 0):
                 with suppress(TraitError):
                     setattr(control, "label" if hasattr(control, "label") else "value", saved[name])
-        if not self.analysis.was_loaded:
+        if not self.session.was_loaded:
             self.note_screen()
 
     def further_code(self) -> dict[str, str]:
@@ -95,8 +100,15 @@ class AnalysisView(View):
     def code(self, language: str = "labkit") -> str:
         """Code for the model on screen, in "labkit", "statsmodels" or "r"."""
         analysis = self.analysis
-        with analysis.lock:
-            return write_code(language, analysis.inputs, analysis.design, analysis.state, self.fit, self.further_code())
+        with session_of(analysis).lock:
+            return write_code(
+                language,
+                session_of(analysis).inputs,
+                session_of(analysis).design,
+                session_of(analysis).state,
+                self.model,
+                self.further_code(),
+            )
 
     def make_tools(self) -> Tools:
         tools, analysis = super().make_tools(), self.analysis
@@ -112,36 +124,36 @@ class AnalysisView(View):
     def _add_bookmark(self, name: str) -> str:
         with self.syncing():
             self._name.value = ""
-        self.analysis.bookmark(name)
+        self.session.bookmark(name)
         self._open_tools(False)
         return f"Bookmarked as “{name.strip()}”. The Jump to menu comes back here."
 
     @property
     def backdrop(self) -> Backdrop:
-        fit = self.analysis.all_data_fit
+        fit = self.session.all_data_fit
         if self._backdrop is None or self._backdrop.fit.term_positions != fit.term_positions:
             self._backdrop = Backdrop(fit)
         return self._backdrop
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__} of {self.analysis.design.formula}: run this cell in JupyterLab to use it"
+        return f"{type(self).__name__} of {self.session.design.formula}: run this cell in JupyterLab to use it"
 
     def guard(self) -> AbstractContextManager[Any]:
-        return self.analysis.batch()
+        return self.session.batch()
 
     def lay_out(self, *bars: Sequence[Any], corner: Sequence[Any] = ()) -> None:
-        self._jump = self.menu("Jump to", {}, lambda name: self.analysis.jump(name) if name else None)
+        self._jump = self.menu("Jump to", {}, lambda name: self.session.jump(name) if name else None)
         bars = (*bars[:-1], [*(bars[-1] if bars else ()), self._jump])
         super().lay_out(*bars, corner=[*corner, self._undo, self._redo, self._reset])
-        self.analysis.watch(self._follow)
+        self.session.watch(self._follow)
 
     def refresh(self, message: str = "", tone: str = "ink") -> None:
-        with self.analysis.lock:
+        with self.session.lock:
             self._seen = self._now()
             super().refresh(message, tone)
 
     def _now(self) -> object:
-        return self.analysis.state, len(self.analysis.past), self.analysis.bookmarks
+        return self.session.state, len(self.session.past), self.session.bookmarks
 
     def _follow(self) -> None:
         now = self._now()
@@ -150,29 +162,28 @@ class AnalysisView(View):
             self.outdate()
 
     def sync_controls(self) -> None:
-        self._undo.disabled, self._redo.disabled = not self.analysis.past, not self.analysis.future
-        self.offer(self._jump, {"a bookmark…": ""} | {name: name for name in self.analysis.bookmarks})
+        self._undo.disabled, self._redo.disabled = not self.session.past, not self.session.future
+        self.offer(self._jump, {"a bookmark…": ""} | {name: name for name in self.session.bookmarks})
         self._jump.value = ""
-        show_if(self._jump, bool(self.analysis.bookmarks))
+        show_if(self._jump, bool(self.session.bookmarks))
 
     def status(self, scene: Scene) -> tuple[str, str]:
         try:
-            fit = self.fit
+            fit = self.model
         except LabkitError:
             return super().status(scene)
         left_out = [
-            f"{count(len(labels), 'row')} left out ({cause})."
-            for cause, labels in self.analysis.design.left_out.items()
+            f"{count(len(labels), 'row')} left out ({cause})." for cause, labels in self.session.design.left_out.items()
         ]
         return " ".join([*cautions(fit), scene.hint, *left_out]), "muted"
 
     def on_toggle(self, row: int) -> str:
-        label = [self.analysis.design.cases[row]]
-        if row in self.analysis.state.dropped_rows:
-            self.analysis.restore(label)
-            return f"Restored {self.analysis.design.labels[row]}."
-        self.analysis.drop(label)
-        return f"Dropped {self.analysis.design.labels[row]}. Click its cross to restore it."
+        label = [self.session.design.cases[row]]
+        if row in self.session.state.dropped_rows:
+            self.session.restore(label)
+            return f"Restored {self.session.design.labels[row]}."
+        self.session.drop(label)
+        return f"Dropped {self.session.design.labels[row]}. Click its cross to restore it."
 
     def restrict_to_brush(self, brush: dict[str, Any], column: str, along: Floats) -> str:
         """Keep the cases under a brush. `along` is each case's place on the chart's x axis."""
@@ -180,8 +191,8 @@ class AnalysisView(View):
         inside = (along >= axis.from_unit(brush["from"])) & (along <= axis.from_unit(brush["to"]))
         if not inside.any():
             raise DataError("No case lies in that range. Drag across the cases that you want to keep.")
-        values = np.asarray(self.analysis.design.sources[column])
+        values = np.asarray(self.session.design.sources[column])
         low, high = float(values[inside].min()), float(values[inside].max())
-        self.analysis.restrict(column, low if low > values.min() else None, high if high < values.max() else None)
+        self.session.restrict(column, low if low > values.min() else None, high if high < values.max() else None)
         outside = int(((values < low) | (values > high)).sum())
         return f"Keeping {column} from {low:.10g} to {high:.10g}, which drops {count(outside, 'case')}."

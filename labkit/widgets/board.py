@@ -6,7 +6,7 @@ from typing import Any
 import anywidget
 import traitlets
 
-from labkit.widgets import assets
+from labkit.charts import assets
 
 
 class Board(anywidget.AnyWidget):

@@ -5,11 +5,11 @@ from functools import partial
 
 import pandas as pd
 
-from labkit.analysis.analysis import Analysis
-from labkit.charts.building import PAGES
+from labkit.charts.model_builder import PAGES
 from labkit.charts.scene import Scene
 from labkit.formats import listing
-from labkit.regression.design import Weights
+from labkit.formula.design import Weights
+from labkit.session.analysis import Analysis, session_of
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
 
 
@@ -32,32 +32,32 @@ class ModelBuilder(AnalysisView):
         if terms is not None:
             analysis.use(terms)
         if analysis is not formula:
-            analysis.start_here()
+            session_of(analysis).start_here()
         super().__init__(analysis, list(PAGES), page)
         self._switches = {
-            term: self.switch(term, partial(self._switch, term)) for term in analysis.design.formula.names
+            term: self.switch(term, partial(self._switch, term)) for term in session_of(analysis).design.formula.names
         }
         self.lay_out(list(self._switches.values()))
         self.remember()
 
     def further_code(self) -> dict[str, str]:
-        vif = "\ncar::vif(fit)" * (len(self.fit.terms) > 1 and self.fit.model.intercept)
+        vif = "\ncar::vif(fit)" * (len(self.model.terms) > 1 and self.model.formula.intercept)
         return {"labkit": "fit.coefficients(), fit.vif()", "statsmodels": "fit.summary()", "r": f"summary(fit){vif}"}
 
     def scene(self) -> Scene:
-        return PAGES[self.pages.value](self.analysis)
+        return PAGES[self.pages.value](self.session)
 
     def sync_controls(self) -> None:
         super().sync_controls()
-        terms = self.analysis.terms
+        terms = self.session.terms
         for term, switch in self._switches.items():
             switch.value = term in terms
 
     def _switch(self, term: str, on: bool) -> str:
-        before = self.analysis.terms
+        before = self.session.terms
         if on != (term in before):
-            self.analysis.switch(term)
-        others = [name for name in self._switches if (name in before) != (name in self.analysis.terms) and name != term]
+            self.session.switch(term)
+        others = [name for name in self._switches if (name in before) != (name in self.session.terms) and name != term]
         if not others:
             return ""
         return (

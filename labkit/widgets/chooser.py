@@ -7,24 +7,24 @@ from typing import Any
 import ipywidgets
 import pandas as pd
 
-from labkit.analysis.analysis import Analysis
 from labkit.analysis.storage import is_saved_analysis
 from labkit.charts.scene import Note, Row, Scene
 from labkit.data.datasets import DATASETS, load_dataset
 from labkit.data.reading import read_data
 from labkit.errors import LabkitError
 from labkit.formats import count, listing
-from labkit.regression.design import Weights, build_design
-from labkit.regression.disguises import names_the_cases
-from labkit.regression.expression import quote
-from labkit.widgets.shown import Shown
+from labkit.formula.design import Weights, build_design
+from labkit.formula.disguises import names_the_cases
+from labkit.formula.expression import quote
+from labkit.session.analysis import Analysis, session_of
+from labkit.widgets.cell_output import CellOutput
 from labkit.widgets.view import explain
 from labkit.widgets.workbench import Workbench
 
 MOST_FIRST_TERMS = 6
 
 
-class Chooser(Shown):
+class Chooser(CellOutput):
     """Each formula keeps its own analysis and bookmarks. Dropped cases follow from one formula to the next."""
 
     def __init__(
@@ -106,7 +106,7 @@ class Chooser(Shown):
     def _add(self, name: str, content: pd.DataFrame | bytes) -> None:
         if isinstance(content, bytes) and is_saved_analysis(content):
             self._analyses[name] = [analysis := Analysis.load(content)]
-            table, self._weights[name] = analysis.data, analysis.inputs.weights
+            table, self._weights[name] = analysis.data, session_of(analysis).inputs.weights
         else:
             table = read_data(content) if isinstance(content, bytes) else content.copy()
             if isinstance(content, bytes) and names_the_cases(table, 0):
@@ -128,10 +128,15 @@ class Chooser(Shown):
         name = self.source.value
         analysis, earlier = Analysis(formula, self._tables[name], self._weights.get(name)), self._analyses.get(name, [])
         analysis = next(
-            (each for each in earlier if str(each.design.formula) == str(analysis.design.formula)), analysis
+            (
+                each
+                for each in earlier
+                if str(session_of(each).design.formula) == str(session_of(analysis).design.formula)
+            ),
+            analysis,
         )
         if earlier:
-            analysis.follow_on_from(earlier, self._tables[name])
+            session_of(analysis).follow_on_from(list(map(session_of, earlier)), self._tables[name])
         self._analyses[name] = [*(each for each in earlier if each is not analysis), analysis]
         self._show(analysis)
 
@@ -139,8 +144,8 @@ class Chooser(Shown):
         old, self.bench = self.bench, None
         self._tab = old.tabs.value if old else self._tab
         if analysis:
-            tab = None if analysis.was_loaded else self._tab
-            self.bench, self.formula.value = Workbench(analysis, tab, self.picture), analysis.inputs.formula
+            tab = None if session_of(analysis).was_loaded else self._tab
+            self.bench, self.formula.value = Workbench(analysis, tab, self.picture), session_of(analysis).inputs.formula
         self.children = [self._top, *filter(None, [self.bench])]
         if old:
             old.close()

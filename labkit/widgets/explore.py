@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from labkit.analysis.analysis import Analysis
 from labkit.data.frames import as_pandas
-from labkit.regression.design import Weights
+from labkit.formula.design import Weights
+from labkit.session.analysis import Analysis
 from labkit.widgets.analysis_view import as_analysis
 from labkit.widgets.chooser import Chooser
 from labkit.widgets.workbench import Workbench

@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from labkit.analysis.analysis import Analysis
 from labkit.charts.influence import PAGES, influence_scene, measure_choices
-from labkit.charts.predicting import SlopeQuestion, explain_move, question_rows
 from labkit.charts.reasons import MOST_LISTED, reasons_scene
 from labkit.charts.scene import Scene
+from labkit.charts.slope_question import SlopeQuestion, explain_move, question_rows
 from labkit.errors import DataError, require_choice
 from labkit.formats import listing
-from labkit.regression.design import Weights
+from labkit.formula.design import Weights
+from labkit.session.analysis import Analysis
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
 from labkit.widgets.controls import show_if
 
@@ -40,16 +40,16 @@ class InfluenceExplorer(AnalysisView):
         predict: bool = False,
     ) -> None:
         super().__init__(as_analysis(formula, data, weights), [*PAGES, REASONS], page)
-        choices, measures = self.backdrop.choices, measure_choices(self.fit)
+        choices, measures = self.backdrop.choices, measure_choices(self.model)
         require_choice("plot", against or next(iter(choices)), choices)
         require_choice("measure", measure, measures.values())
         self._against = self.menu("Plot against", choices, value=choices.get(against or ""))
         self._measure = self.menu("Measure", measures, value=measure)
         self._whom = self.menu("Reason for", {})
         self._words = self.text("in your words", "type, then press Enter", self.on_reason)
-        self._restore = self.button("Restore all", "Bring back every dropped case", self.analysis.restore)
+        self._restore = self.button("Restore all", "Bring back every dropped case", self.session.restore)
         self._question: SlopeQuestion | None = None
-        self._asked_in = self.analysis.state
+        self._asked_in = self.session.state
         self.predict = self.switch(
             "Predict", self._forget_question, predict, "Guess what a case does before it is dropped"
         )
@@ -59,27 +59,27 @@ class InfluenceExplorer(AnalysisView):
 
     def scene(self) -> Scene:
         if self.pages.value == REASONS:
-            return reasons_scene(self.analysis)
+            return reasons_scene(self.session)
         against = self.offer(self._against, self.backdrop.choices)
-        measure = self.offer(self._measure, measure_choices(self.fit))
-        if self.analysis.state != self._asked_in:
+        measure = self.offer(self._measure, measure_choices(self.model))
+        if self.session.state != self._asked_in:
             self._question = None
         asked = self._question.row if self._question else None
-        scene = influence_scene(self.analysis, self.backdrop, self.pages.value, against, measure, asked)
+        scene = influence_scene(self.session, self.backdrop, self.pages.value, against, measure, asked)
         if self.predict.value:
-            slopes = [self.fit.names[each] for each in self.fit.estimated if self.fit.columns[each].parts]
+            slopes = [self.model.names[each] for each in self.model.estimated if self.model.columns[each].parts]
             slope = self.offer(
                 self._slope, {name: name for name in sorted(slopes, key=lambda name: name != against.name)}
             )
             scene.rows[0].height -= 3
             for chart in scene.charts.values():
                 chart.y = replace(chart.y, label=chart.y.label.split(" (")[0])
-            scene.rows = [*question_rows(self.analysis, slope, self._question), *scene.rows]
+            scene.rows = [*question_rows(self.session, slope, self._question), *scene.rows]
         return scene
 
     def further_code(self) -> dict[str, str]:
         return {"labkit": "fit.influence()", "statsmodels": "fit.summary()", "r": "influence.measures(fit)"} | (
-            {"statsmodels": "fit.get_influence().summary_frame()"} if self.analysis.design.weights is None else {}
+            {"statsmodels": "fit.get_influence().summary_frame()"} if self.session.design.weights is None else {}
         )
 
     def sync_controls(self) -> None:
@@ -92,24 +92,26 @@ class InfluenceExplorer(AnalysisView):
         show_if(self.predict, bool(panels))
         show_if(self._slope, bool(panels) and self.predict.value and len(self._slope.options) > 1)
         self._words.value = ""
-        self._restore.disabled = not self.analysis.state.exclusions
+        self._restore.disabled = not self.session.state.exclusions
         if not panels:
-            labels, rows = self.analysis.design.labels, self.analysis.state.dropped_rows[:MOST_LISTED]
+            labels, rows = self.session.design.labels, self.session.state.dropped_rows[:MOST_LISTED]
             self.offer(self._whom, {"those without one": UNEXPLAINED} | {labels[row]: row for row in rows})
 
     def on_toggle(self, row: int) -> str:
-        if self.predict.value and self._slope.value and row not in self.analysis.state.dropped_rows:
-            self._question, self._asked_in = SlopeQuestion(row), self.analysis.state
+        if self.predict.value and self._slope.value and row not in self.session.state.dropped_rows:
+            self._question, self._asked_in = SlopeQuestion(row), self.session.state
             return "Choose an answer, or press Page Down to reveal it."
         said = super().on_toggle(row)
-        return said + " Record your reason on the Reasons page." * (row in self.analysis.state.dropped_rows)
+        return said + " Record your reason on the Reasons page." * (row in self.session.state.dropped_rows)
 
     def on_guess(self, guess: str | None) -> None:
         if (question := self._question) and not question.explanation:
-            before, self._question = self.fit, None
+            before, self._question = self.model, None
             super().on_toggle(question.row)
-            question.explanation = explain_move(before, self.fit, self.backdrop, question.row, self._slope.value, guess)
-            self._question, self._asked_in = question, self.analysis.state
+            question.explanation = explain_move(
+                before, self.model, self.backdrop, question.row, self._slope.value, guess
+            )
+            self._question, self._asked_in = question, self.session.state
 
     def on_step(self, by: int) -> None:
         if by > 0 and self._question and not self._question.explanation:
@@ -121,12 +123,12 @@ class InfluenceExplorer(AnalysisView):
         self._question = None
 
     def on_reason(self, reason: str) -> str:
-        exclusions, whom = self.analysis.state.exclusions, self._whom.value
+        exclusions, whom = self.session.state.exclusions, self._whom.value
         rows = [each.row for each in exclusions if each.row == whom or (whom == UNEXPLAINED and not each.reason)]
         if not rows:
             raise DataError("Choose a case under “Reason for”." if exclusions else "Drop a case first, then say why.")
-        self.analysis.drop(self.analysis.design.cases[rows], reason)
-        return f"Recorded for {listing(self.analysis.design.labels[row] for row in rows)}."
+        self.session.drop(self.session.design.cases[rows], reason)
+        return f"Recorded for {listing(self.session.design.labels[row] for row in rows)}."
 
     def on_restrict(self, brush: dict[str, Any]) -> str:
         column = self._against.value.name

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from labkit.analysis.analysis import Analysis
 from labkit.analysis.code import verbatim
 from labkit.charts.partial import STAGES, partial_scene, plottable_terms
 from labkit.charts.scene import Scene
 from labkit.errors import ModelError, require_choice
-from labkit.regression.design import Weights
+from labkit.formula.design import Weights
+from labkit.session.analysis import Analysis
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
 
 
@@ -27,9 +27,9 @@ class PartialResidualExplorer(AnalysisView):
         page: str | None = None,
     ) -> None:
         super().__init__(as_analysis(formula, data, weights), STAGES, page)
-        terms = plottable_terms(self.fit)
+        terms = plottable_terms(self.model)
         if term is not None:
-            term = self.fit.terms[self.fit.model.position(term)]
+            term = self.model.terms[self.model.formula.position(term)]
             require_choice("numeric term", term, terms)
         self._term = self.menu("Term", {name: name for name in terms}, value=term)
         self._back = self.button("Back", "Go back one stage", lambda: self.on_step(-1), "labkit-back")
@@ -38,10 +38,10 @@ class PartialResidualExplorer(AnalysisView):
         self.remember(term=self._term)
 
     def scene(self) -> Scene:
-        term = self.offer(self._term, {name: name for name in plottable_terms(self.fit)})
+        term = self.offer(self._term, {name: name for name in plottable_terms(self.model)})
         if term is None:
             raise ModelError("A partial residual plot needs a numeric term in the model.")
-        return partial_scene(self.analysis, self.backdrop, term, self.pages.index)
+        return partial_scene(self.session, self.backdrop, term, self.pages.index)
 
     def sync_controls(self) -> None:
         super().sync_controls()

@@ -8,13 +8,16 @@ import ipywidgets
 import numpy as np
 import pandas as pd
 
-from labkit.analysis.analysis import Analysis
 from labkit.charts.cases import kept_cases
 from labkit.charts.remedies import PENALTIES, box_cox_scene, huber_scene, ridge_scene
 from labkit.charts.scene import Scene
 from labkit.errors import ModelError, require_between
-from labkit.regression.design import Weights
-from labkit.regression.remedies import BoxCox, Ridge, fit_huber, one_predictor
+from labkit.formula.design import Weights
+from labkit.regression.box_cox import BoxCox
+from labkit.regression.deming import one_predictor
+from labkit.regression.huber import fit_huber
+from labkit.regression.ridge import Ridge
+from labkit.session.analysis import Analysis, session_of
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
 from labkit.widgets.controls import Slider
 
@@ -27,7 +30,7 @@ class BoxCoxExplorer(AnalysisView):
     ) -> None:
         analysis = as_analysis(formula, data, weights)
         self._family = lru_cache(maxsize=1)(BoxCox)
-        self._family(analysis.fit)
+        self._family(session_of(analysis).fit)
         super().__init__(analysis, ["Box-Cox"])
         self.power = self.slider("power", Slider("Power of the response", power, -2, 2, 0.05))
         self.lay_out([self.power])
@@ -37,7 +40,7 @@ class BoxCoxExplorer(AnalysisView):
         return {"labkit": "lk.box_cox({formula}, used{weights})", "r": "MASS::boxcox(fit)"}
 
     def scene(self) -> Scene:
-        return box_cox_scene(self.analysis, self._family(self.fit), round(self.power.value, 9))
+        return box_cox_scene(self.session, self._family(self.model), round(self.power.value, 9))
 
 
 class HuberExplorer(AnalysisView):
@@ -45,8 +48,8 @@ class HuberExplorer(AnalysisView):
 
     def __init__(self, formula: str | Analysis, data: pd.DataFrame | None = None) -> None:
         analysis = as_analysis(formula, data, None)
-        one_predictor(analysis.design, "HuberExplorer")
-        if analysis.design.weights is not None:
+        one_predictor(session_of(analysis).design, "HuberExplorer")
+        if session_of(analysis).design.weights is not None:
             raise ModelError("Huber regression makes its own weights. Give it an Analysis without any.")
         super().__init__(analysis, ["Huber regression"])
         self.moved: dict[int, tuple[float, float]] = {}
@@ -61,16 +64,16 @@ class HuberExplorer(AnalysisView):
         }
 
     def scene(self) -> Scene:
-        design = self.analysis.design
-        if not self.fit.terms:
+        design = self.session.design
+        if not self.model.terms:
             raise ModelError("The model has no predictor. Switch it back on in the linked view.")
-        x, y, kept = one_predictor(design, ""), design.y.copy(), kept_cases(self.analysis)
+        x, y, kept = one_predictor(design, ""), design.y.copy(), kept_cases(self.session)
         for row, place in self.moved.items():
             x[row], y[row] = place
         # The predictor may be a product, so one of its variables carries x and the rest are 1.
         first, *others = design.formula.predictors
         values = {design.formula.response: y[kept], first: x[kept]} | dict.fromkeys(others, np.ones(kept.sum()))
-        return huber_scene(self.analysis, fit_huber(replace(self.fit.design, values=values)))
+        return huber_scene(self.session, fit_huber(replace(self.model.design, values=values)))
 
     def sync_controls(self) -> None:
         super().sync_controls()
@@ -108,12 +111,12 @@ class RidgeExplorer(AnalysisView):
         self.remember(penalty=self.penalty)
 
     def further_code(self) -> dict[str, str]:
-        if not (penalty := self.penalty.value) or self.fit.p < 2 or not self.fit.model.intercept:
+        if not (penalty := self.penalty.value) or self.model.p < 2 or not self.model.formula.intercept:
             return {}  # that is least squares, or there is nothing to shrink
         code = {"labkit": f"lk.ridge({{formula}}, used, {penalty}{{weights}})"}
-        if self.analysis.design.weights is None and len(self.fit.names) > 2:  # lm.ridge fails on one predictor
+        if self.session.design.weights is None and len(self.model.names) > 2:  # lm.ridge fails on one predictor
             code["r"] = f"MASS::lm.ridge({{with_aliased}}, data = used, lambda = nrow(used) * {penalty})"
         return code
 
     def scene(self) -> Scene:
-        return ridge_scene(Ridge(self.fit), self.penalty.value)
+        return ridge_scene(Ridge(self.model), self.penalty.value)

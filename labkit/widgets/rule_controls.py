@@ -2,10 +2,10 @@
 
 import ipywidgets
 
-from labkit.analysis.analysis import Analysis
 from labkit.analysis.code import verbatim
+from labkit.analysis.session import Session
 from labkit.regression.criteria import CRITERIA
-from labkit.regression.search import METHODS, SELECTION_CRITERIA
+from labkit.regression.stepwise import METHODS, SELECTION_CRITERIA
 from labkit.widgets.analysis_view import AnalysisView
 
 _TEST_LABELS = {"p": "p-value", "f": "F"}
@@ -13,7 +13,7 @@ _TEST_LABELS = {"p": "p-value", "f": "F"}
 
 class RuleControls:
     def __init__(self, view: AnalysisView) -> None:
-        analysis = self._analysis = view.analysis
+        analysis = self._analysis = view.session
         criteria = {_TEST_LABELS.get(name) or CRITERIA[name].label: name for name in SELECTION_CRITERIA}
         self.controls = (
             view.menu(
@@ -43,6 +43,6 @@ class RuleControls:
         return f', criterion="{rule.criterion}"{thresholds * rule.by_test}{keep_as_code(self._analysis)}{{weights}}'
 
 
-def keep_as_code(analysis: Analysis) -> str:
+def keep_as_code(analysis: Session) -> str:
     forced = [analysis.design.formula.names[term] for term in analysis.state.rule.keep]
     return f", keep={verbatim(forced)}" * bool(forced)

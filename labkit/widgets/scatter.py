@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labkit.analysis.analysis import Analysis
 from labkit.charts.first_look import MOST_PREDICTORS, boxplot_scene, factors, matrix_scene, numeric_columns, plotted
 from labkit.charts.scene import Scene
 from labkit.errors import DataError, require_choice
-from labkit.regression.design import Weights
+from labkit.formula.design import Weights
+from labkit.session.analysis import Analysis, session_of
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
 from labkit.widgets.controls import show_if
 
@@ -35,7 +35,7 @@ class ScatterMatrix(AnalysisView):
         page: str | None = None,
     ) -> None:
         analysis = as_analysis(formula, data, weights)
-        design = analysis.design
+        design = session_of(analysis).design
         names, groupings = numeric_columns(design), list(factors(design))
         super().__init__(analysis, [PAIRS] * (len(names) > 1 or not groupings) + [BOXES] * bool(groupings), page)
         self._logged: set[str] = set()
@@ -63,8 +63,8 @@ class ScatterMatrix(AnalysisView):
 
     def scene(self) -> Scene:
         if self.pages.value == BOXES:
-            return boxplot_scene(self.analysis, self._columns.value, self._logged, self._by.value)
-        return matrix_scene(self.analysis, self._columns.value, self._logged)
+            return boxplot_scene(self.session, self._columns.value, self._logged, self._by.value)
+        return matrix_scene(self.session, self._columns.value, self._logged)
 
     def sync_controls(self) -> None:
         super().sync_controls()
@@ -80,12 +80,12 @@ class ScatterMatrix(AnalysisView):
         self._set_log(self._columns.value[place], on)
 
     def _set_log(self, name: str, on: bool) -> None:
-        values = np.asarray(self.analysis.design.sources[name])
+        values = np.asarray(self.session.design.sources[name])
         if on and values.min() <= 0:
-            case = self.analysis.design.labels[values.argmin()]
+            case = self.session.design.labels[values.argmin()]
             raise DataError(f"{name} is {values.min():g} for case {case}, and only positive numbers have a log.")
         self._logged = self._logged | {name} if on else self._logged - {name}
 
     def on_restrict(self, brush: dict[str, Any]) -> str:
         column = self._columns.value[1 + int(brush["chart"].split("-")[1])]
-        return self.restrict_to_brush(brush, column, plotted(self.analysis.design, column, self._logged))
+        return self.restrict_to_brush(brush, column, plotted(self.session.design, column, self._logged))

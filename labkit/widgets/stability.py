@@ -4,12 +4,12 @@ from functools import lru_cache
 
 import pandas as pd
 
-from labkit.analysis.analysis import Analysis
 from labkit.charts.scene import Scene
 from labkit.charts.stability import bootstrap_scene, leave_one_out_scene
 from labkit.errors import ModelError, require_whole
-from labkit.regression.design import Weights
+from labkit.formula.design import Weights
 from labkit.regression.resampling import MOST_SEED, bootstrap, chosen_on_all, leave_one_out
+from labkit.session.analysis import Analysis
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
 from labkit.widgets.controls import show_if
 from labkit.widgets.rule_controls import RuleControls
@@ -42,22 +42,23 @@ class StabilityExplorer(AnalysisView):
         self.remember()
 
     def further_code(self) -> dict[str, str]:
-        method = self.analysis.state.rule.method
+        method = self.session.state.rule.method
         return {
             "labkit": f"lk.bootstrap_selection({{candidates}}, used, seed={self.seed}, "
             f'method="{method}"{self._rule.as_code()})'
         }
 
     def scene(self) -> Scene:
-        design, rule = self.fit.candidates, self.analysis.state.rule
+        design, rule = self.model.candidates, self.session.state.rule
         affordable, chosen = MOST_WORK // design.factored.rows.size, chosen_on_all(design, rule)
         if self.pages.value == BOOTSTRAP:
+            replicates = 100 * min(max(affordable // 400, 1), 10)
             return bootstrap_scene(
-                self._bootstrap(design, rule, 100 * min(max(affordable // 400, 1), 10), self.seed), chosen
+                self.session, self._bootstrap(design, rule, replicates, self.seed), replicates, chosen
             )
         if design.n > 3 * affordable:
             raise ModelError(f"{design.n:,} searches are too slow for a view. Run lk.leave_one_out_selection instead.")
-        return leave_one_out_scene(self.analysis, self._leave_one_out(design, rule), chosen)
+        return leave_one_out_scene(self.session, self._leave_one_out(design, rule), chosen)
 
     def sync_controls(self) -> None:
         super().sync_controls()

@@ -5,19 +5,22 @@ from typing import Any
 
 import pandas as pd
 
-from labkit.analysis.analysis import Analysis
-from labkit.charts.comparing import methods_scene, with_and_without_scene
+from labkit.analysis.session import Session
+from labkit.api.selection import Path
+from labkit.charts.paths_compared import methods_scene, with_and_without_scene
 from labkit.charts.scene import Scene
 from labkit.charts.selection import path_scene, question_scene, reveal_scene, step_scene
 from labkit.errors import LabkitError
-from labkit.regression.design import Weights
-from labkit.regression.fit import Fit
-from labkit.regression.path import Path
+from labkit.formula.design import Weights
+from labkit.regression.least_squares import LeastSquares
+from labkit.regression.path import Selection
+from labkit.session.analysis import Analysis, session_of
+from labkit.text.narration import sentence, signed
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
 from labkit.widgets.rule_controls import RuleControls
 
 PLAY_MILLISECONDS = 2200
-PAGES: dict[str, Callable[[Analysis], Scene]] = {
+PAGES: dict[str, Callable[[Session], Scene]] = {
     "This step": step_scene,
     "Whole path": path_scene,
     "Three methods": methods_scene,
@@ -50,20 +53,20 @@ class SelectionStepper(AnalysisView):
         analysis = as_analysis(formula, data, weights)
         analysis.select(method, criterion, enter, remove, keep)
         if analysis is not formula:
-            analysis.start_here()
+            session_of(analysis).start_here()
         super().__init__(analysis, list(PAGES), page)
         self._playing = False
         self._first = self.button("First", "Go to the start", lambda: self.on_go_to(0))
         self._back = self.button("Back", "Go back one step", lambda: self.on_step(-1), "labkit-back")
         self._next = self.button("Next", "Make the next move", lambda: self.on_step(1), "labkit-next")
-        self._last = self.button("Last", "Go to the end", lambda: self.on_go_to(analysis.path.last))
+        self._last = self.button("Last", "Go to the end", lambda: self.on_go_to(session_of(analysis).path.last))
         self._play = self.button("Play", "Step through by itself", self._play_or_pause, "labkit-steady")
         self._stop = self.button(
             "Stop here", "Overrule the method: end the search at this step", lambda: self.on_overrule(None)
         )
         self._use = self.button("Use this model", "Make this the model in every linked view", self._adopt)
         self._rule = RuleControls(self)
-        self._revealed: tuple[Path, int] | None = None
+        self._revealed: tuple[Selection, int] | None = None
         self._guesses: list[str | None] = []  # none, or the one for the revealed step
         self.predict = self.switch("Predict", self._hide, predict, "Hide each step's statistics until you have guessed")
         self.lay_out(
@@ -74,32 +77,34 @@ class SelectionStepper(AnalysisView):
 
     @property
     def path(self) -> Path:
-        return self.analysis.path
+        return Path(self.session.path)
 
     @property
-    def fit(self) -> Fit:
+    def model(self) -> LeastSquares:
         """The model at the step on screen."""
-        return self.analysis.path.fit_at(self.analysis.step)
+        return self.session.path.fit_at(self.session.step)
 
     def answers(self) -> dict[str, Any]:
-        moves = self.path.moves[
-            : self.analysis.step if self.pages.index == 0 else None
+        moves = self.session.path.moves[
+            : self.session.step if self.pages.index == 0 else None
         ]  # the other pages show them all
-        return super().answers() | {"path": [move.move.replace("−", "-", 1) for move in moves]}
+        return super().answers() | {"path": [signed(move, "-") for move in moves]}
 
     def scene(self) -> Scene:
         if self._is_asking:
-            return question_scene(self.analysis)
+            return question_scene(self.session)
         if self.predict.value and self.pages.index == 0:
-            return reveal_scene(self.analysis, self._guesses)
-        return PAGES[self.pages.value](self.analysis)
+            return reveal_scene(self.session, self._guesses)
+        return PAGES[self.pages.value](self.session)
 
     @property
     def _is_asking(self) -> bool:
-        return bool(self.predict.value and self.pages.index == 0 and self._revealed != (self.path, self.analysis.step))
+        return bool(
+            self.predict.value and self.pages.index == 0 and self._revealed != (self.session.path, self.session.step)
+        )
 
     def further_code(self) -> dict[str, str]:
-        state = self.analysis.state
+        state = self.session.state
         return {
             "labkit": f"path = lk.{state.rule.method}({{candidates}}, used{self._rule.as_code()})"
             + "  # without your overruling" * bool(state.overrules),
@@ -113,7 +118,7 @@ class SelectionStepper(AnalysisView):
     def sync_controls(self) -> None:
         super().sync_controls()
         try:
-            step, last = self.analysis.step, self.path.last + self._is_asking  # a greyed Next would give it away
+            step, last = self.session.step, self.session.path.last + self._is_asking  # a greyed Next would give it away
         except LabkitError:
             step = last = 0
         self._first.disabled = self._back.disabled = step == 0
@@ -123,36 +128,38 @@ class SelectionStepper(AnalysisView):
 
     def on_step(self, by: int) -> None:
         if by > 0 and self._is_asking:
-            self._revealed, self._guesses = (self.path, self.analysis.step), []
+            self._revealed, self._guesses = (self.session.path, self.session.step), []
         else:
-            self.on_go_to(self.analysis.step + by)
+            self.on_go_to(self.session.step + by)
 
     def on_guess(self, term: str | None) -> None:
-        self._revealed, self._guesses = (self.path, self.analysis.step), [term]
+        self._revealed, self._guesses = (self.session.path, self.session.step), [term]
 
     def _hide(self, _: bool) -> None:
         self._revealed = None
 
     def on_go_to(self, step: int) -> None:
         self._playing = False
-        self.analysis.go_to(step)
+        self.session.go_to(step)
 
     def on_overrule(self, term: str | None) -> str:
-        self._playing, step = False, self.analysis.step
-        self.analysis.overrule(term)
-        decision = self.path.decision(step)
-        return "" if decision.chosen is decision.advised else f"{self.path.sentence(step)} Undo takes that back."
+        self._playing, step = False, self.session.step
+        self.session.overrule(term)
+        decision = self.session.path.decision(step)
+        return (
+            "" if decision.chosen is decision.advised else f"{sentence(self.session.path, step)} Undo takes that back."
+        )
 
     def on_tick(self, _: None) -> None:
         if self._playing:
-            self.on_go_to(self.analysis.step + 1)
-            self._playing = self.analysis.step < self.path.last
+            self.on_go_to(self.session.step + 1)
+            self._playing = self.session.step < self.session.path.last
 
     def _play_or_pause(self) -> None:
         if not self._playing:
-            self.analysis.go_to(0 if self.analysis.step == self.path.last else self.analysis.step + 1)
-        self._playing = not self._playing and self.analysis.step < self.path.last
+            self.session.go_to(0 if self.session.step == self.session.path.last else self.session.step + 1)
+        self._playing = not self._playing and self.session.step < self.session.path.last
 
     def _adopt(self) -> str:
-        self.analysis.use(self.fit.terms)
-        return f"The model is now {self.analysis.fit.formula}, here and in every linked view."
+        self.session.use(self.model.terms)
+        return f"The model is now {self.session.fit.formula}, here and in every linked view."

@@ -6,13 +6,13 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from labkit.analysis.analysis import Analysis
 from labkit.charts.scene import Scene
 from labkit.charts.subsets import Field, criteria_scene, slope_batches, slopes_scene
 from labkit.errors import require_choice
+from labkit.formula.design import Design, Weights
 from labkit.regression.criteria import CRITERIA
-from labkit.regression.design import Design, Weights
 from labkit.regression.subsets import MOST_MODELS, best_models, every_model, how_many
+from labkit.session.analysis import Analysis, session_of
 from labkit.widgets.analysis_view import AnalysisView, as_analysis
 from labkit.widgets.controls import show_if
 from labkit.widgets.rule_controls import keep_as_code
@@ -48,7 +48,7 @@ class SubsetExplorer(AnalysisView):
         analysis = as_analysis(formula, data, weights)
         analysis.select(keep=keep)
         if analysis is not formula:
-            analysis.start_here()
+            session_of(analysis).start_here()
         super().__init__(analysis, [MODELS, SLOPES], page)
         self._fields, self._sort_by = lru_cache(maxsize=1)(_field), criterion
         self._criterion = self.menu(
@@ -62,18 +62,18 @@ class SubsetExplorer(AnalysisView):
     def further_code(self) -> dict[str, str]:
         search = (
             "best_subsets"
-            if how_many(self.analysis.design, self.analysis.state.rule.keep) > MOST_MODELS
+            if how_many(self.session.design, self.session.state.rule.keep) > MOST_MODELS
             else "all_subsets"
         )
-        return {"labkit": f"models = lk.{search}({{candidates}}, used{keep_as_code(self.analysis)}{{weights}})"}
+        return {"labkit": f"models = lk.{search}({{candidates}}, used{keep_as_code(self.session)}{{weights}})"}
 
     def scene(self) -> Scene:
-        state = self.analysis.state
-        field = self._on_screen = self._fields(self.analysis.results.design(state.dropped_rows), state.rule.keep)
+        state = self.session.state
+        field = self._on_screen = self._fields(self.session.results.design(state.dropped_rows), state.rule.keep)
         if self.pages.value == SLOPES:
-            return slopes_scene(self.analysis, field, self.offer(self._batch, slope_batches(field)) or ())
+            return slopes_scene(self.session, field, self.offer(self._batch, slope_batches(field)) or ())
         return criteria_scene(
-            self.analysis, field, self._criterion.value, self._sort_by, self._zoom.value, self._paths.value
+            self.session, field, self._criterion.value, self._sort_by, self._zoom.value, self._paths.value
         )
 
     def sync_controls(self) -> None:
@@ -86,6 +86,6 @@ class SubsetExplorer(AnalysisView):
         self._sort_by = name
 
     def on_use(self, row: int) -> str:
-        names = self.analysis.design.formula.names
-        self.analysis.use(names[term] for term in np.flatnonzero(self._on_screen.drawn.models[row]))
-        return f"The model is now {self.fit.formula}, here and in every linked view."
+        names = self.session.design.formula.names
+        self.session.use(names[term] for term in np.flatnonzero(self._on_screen.drawn.fitted.models[row]))
+        return f"The model is now {self.model.formula}, here and in every linked view."

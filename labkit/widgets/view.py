@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import ipywidgets
 
+from labkit.charts import encoding
 from labkit.charts.scene import Note, Row, Scene
 from labkit.errors import LabkitError, require_choice
 from labkit.files import write_atomically
-from labkit.widgets import wire
 from labkit.widgets.board import Board
+from labkit.widgets.cell_output import CellOutput, close_all
 from labkit.widgets.controls import Controls, Handler, show_if
-from labkit.widgets.shown import Shown, close_all
 from labkit.widgets.tools import Tools
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ PAUSE_SECONDS = 0.7  # without a click for this long, the still picture is refre
 PICTURE_FORMATS = (".png", ".svg", ".pdf")
 
 
-class View(Controls, Shown):
+class View(Controls, CellOutput):
     """A subclass builds its controls, calls `lay_out`, and provides `scene`. `on_<name>` handles a board action."""
 
     languages: ClassVar[Mapping[str, str]] = {"labkit": "labkit"}
@@ -176,7 +176,7 @@ class View(Controls, Shown):
                 self._names = self._drawn.names
                 self.board.names = json.dumps(list(self._names))
             status = (message, tone) if message else self.status(shown)
-            self.board.frame = wire.encode(shown, status=status, handled=self.board.handled, **self.extras())
+            self.board.frame = encoding.encode(shown, status=status, handled=self.board.handled, **self.extras())
             with self.syncing():
                 self.sync_controls()
         self._await_pause()

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 
-from labkit.analysis.analysis import Analysis
+from labkit.api.fit import Fit
 from labkit.charts.scene import Scene
-from labkit.regression.fit import Fit
+from labkit.session.analysis import Analysis, session_of
 from labkit.widgets.analysis_view import AnalysisView
 from labkit.widgets.builder import ModelBuilder
+from labkit.widgets.cell_output import CellOutput
 from labkit.widgets.influence import InfluenceExplorer
 from labkit.widgets.partial import PartialResidualExplorer
 from labkit.widgets.picture import Picture
 from labkit.widgets.scatter import ScatterMatrix
-from labkit.widgets.shown import Shown
 from labkit.widgets.stepper import SelectionStepper
 from labkit.widgets.subsets import SubsetExplorer
 
@@ -31,15 +31,15 @@ TABS: dict[str, Any] = {
 }
 
 
-class Workbench(Shown):
+class Workbench(CellOutput):
     """A view is built when its tab is first opened, and is updated only while it is the open one."""
 
     def __init__(self, analysis: Analysis, tab: str | None = None, picture: Picture | None = None) -> None:
         super().__init__("the open view", "labkit-workbench")
         self.analysis, self.picture = analysis, picture or self.picture
         tabs = {view.__name__: name for name, view in TABS.items()}
-        if analysis.was_loaded and tab is None:
-            tab = next((tabs[view] for view in reversed(analysis.screen) if view in tabs), None)
+        if session_of(analysis).was_loaded and tab is None:
+            tab = next((tabs[view] for view in reversed(session_of(analysis).screen) if view in tabs), None)
         self.tabs = ipywidgets.ToggleButtons(
             options=list(TABS), value=tab or next(iter(TABS)), _dom_classes=["labkit-tabs"]
         )
@@ -58,7 +58,7 @@ class Workbench(Shown):
 
     @property
     def dropped(self) -> tuple[Any, ...]:
-        return self.analysis.dropped
+        return session_of(self.analysis).dropped
 
     @property
     def untouched(self) -> bool:
@@ -89,7 +89,7 @@ class Workbench(Shown):
         self.children = [self.tabs, *self.views.values()]
 
     def __repr__(self) -> str:
-        return f"Linked views of {self.analysis.design.formula}: run this cell in JupyterLab to use them"
+        return f"Linked views of {session_of(self.analysis).design.formula}: run this cell in JupyterLab to use them"
 
     def current_scene(self) -> Scene:
         return self.view.current_scene()

@@ -11,7 +11,7 @@ from tables import correlated
 from timing import once, row, versus, versus_heading
 
 import labkit as lk
-from labkit.regression.formula import parse
+from labkit.formula.terms import parse
 
 PATIENCE = 60  # seconds
 STEP = "step(lm(y ~ 1, d), reformulate(setdiff(names(d), 'y')), trace = 0)"

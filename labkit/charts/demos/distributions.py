@@ -6,8 +6,8 @@ import numpy as np
 
 from labkit.charts.axes import Axis
 from labkit.charts.scene import Bars, Chart, Key, Labels, Line, Mark, upright
+from labkit.engine.arrays import Floats
 from labkit.formats import fixed
-from labkit.regression.arrays import Floats
 from labkit.simulation.sampling import Estimator
 
 BINS = 60

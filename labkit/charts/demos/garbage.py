@@ -22,8 +22,8 @@ from labkit.charts.scene import (
     columns,
     straight,
 )
+from labkit.engine.arrays import Floats
 from labkit.formats import count, fixed, listing
-from labkit.regression.arrays import Floats
 from labkit.regression.resampling import root_mean_square
 from labkit.simulation.garbage import SEARCHES, Searches, pad_with_noise, search_noise, validate
 

@@ -24,8 +24,8 @@ from labkit.charts.scene import (
     straight,
     upright,
 )
+from labkit.engine.arrays import Floats
 from labkit.formats import fixed
-from labkit.regression.arrays import Floats
 from labkit.simulation.omission import Omission, Pair, Study, confound, omit
 from labkit.simulation.sampling import REPLICATES, Estimator
 

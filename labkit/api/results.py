@@ -1,0 +1,102 @@
+"""What every result shares: it never changes, and it shows as a small table with a few lines of words."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from html import escape
+from string import Template
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from labkit.engine.arrays import Floats
+
+Documented = TypeVar("Documented")
+
+
+class Result:
+    def __init__(self, **parts: object) -> None:
+        self.__dict__.update(parts)
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError(f"A result never changes, so its {name} cannot. Keep your value in a variable of its own.")
+
+    __delattr__ = __setattr__
+
+    def _summary(self) -> tuple[str, pd.DataFrame, list[str]]:
+        """A heading, a table of texts, and the lines below it."""
+        raise NotImplementedError
+
+    def _copyable(self) -> tuple[str, pd.DataFrame, list[str]]:
+        """Python cannot read a typeset minus that has been pasted into a cell."""
+        heading, shown, footer = self._summary()
+        return heading, shown.replace(r"^−(?=\d)", "-", regex=True), footer
+
+    def __repr__(self) -> str:
+        heading, shown, footer = self._copyable()
+        return "\n".join([heading, shown.to_string(), *footer] if len(shown) else [heading, *footer])
+
+    def _repr_html_(self) -> str:
+        heading, shown, footer = self._copyable()
+        body, lines = shown.to_html(border=0) if len(shown) else "", "<br>".join(map(escape, footer))
+        # The classes keep MathJax from reading a name with $ in it as mathematics.
+        opening = f'<div class="tex2jax_ignore mathjax_ignore"><p><code>{escape(heading)}</code></p>'
+        return f"{opening}{body}<p>{lines}</p></div>"
+
+
+def frozen(values: Floats) -> Floats:
+    """A copy that cannot be written to."""
+    return np.frombuffer(values.tobytes())
+
+
+def table(
+    columns: Mapping[str, Any] | Floats, rows: "pd.Index[Any] | tuple[str, ...]", names: tuple[str, ...] = ()
+) -> pd.DataFrame:
+    """Of numbers. pandas takes longer to make an index than a small fit takes, so those are kept."""
+    if isinstance(columns, Mapping):
+        names, columns = tuple(columns), np.array(list(columns.values()), float).T
+    index = _index(rows) if isinstance(rows, tuple) else rows
+    return pd.DataFrame(columns, index.view(), _index(names).view(), copy=False)
+
+
+@lru_cache(maxsize=256)
+def _index(names: tuple[str, ...]) -> "pd.Index[str]":
+    return pd.Index(names, dtype=object)
+
+
+_PARAMETERS = {
+    "formula_and_data": """formula : str
+        The response, then ~, then the terms, as in "y ~ x1 + x2". A `.` stands for every other column.
+    data : pandas.DataFrame
+        A row for each case. Cases with a missing value in any of the formula's columns are left out.""",
+    "weights": """weights : str or array, optional
+        A column's name, or one number for each row. A case with twice the weight has half the error variance.""",
+    "keep": """keep : str or list of str, optional
+        Terms that are in every model.""",
+    "method": """method : {"stepwise", "forward", "backward"}
+        The search.""",
+    "criterion": """criterion : {"p", "f", "aic", "bic", "adj_r2", "cp", "press"}
+        By "p" or "f", a term moves if its partial F test passes a threshold. By any other, each step makes the single
+        move that improves the criterion most.
+    enter, remove : float, optional
+        The thresholds. By "p", a term enters below `enter` and leaves above `remove`; both are 0.15 by default. By "f"
+        they are F-in and F-out, and 4 by default.""",
+    "max_steps": """max_steps : int, optional
+        Stop after so many moves.""",
+    "seed": """seed : int
+        The same seed gives the same random draws.""",
+    "level": """level : float
+            The confidence level of the interval.""",
+}
+
+
+def documented(**more: str) -> Callable[[Documented], Documented]:
+    """Fills each $name of a docstring, so that Shift-Tab shows a shared parameter in full wherever it is used."""
+
+    def fill(target: Documented) -> Documented:
+        target.__doc__ = target.__doc__ and Template(Template(target.__doc__).safe_substitute(more)).substitute(
+            _PARAMETERS
+        )
+        return target
+
+    return fill

@@ -1,0 +1,1 @@
+"""The public Analysis. It stands above the pages, because it can write them."""
