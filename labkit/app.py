@@ -3,8 +3,11 @@
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from labkit.course import UPLOAD_SETTINGS
+from traitlets.config import Config
+
+from labkit.browser import open_in_browser
 from labkit.data.datasets import DATASETS
 from labkit.data.sources import read_bytes
 from labkit.errors import LabkitError, suggestion
@@ -15,6 +18,11 @@ from labkit.widgets.chooser import Chooser
 _THIS_COMPUTER_ONLY = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob: ws://127.0.0.1:*; frame-ancestors 'self'"
 )
+_OPTIONS = [
+    "--Voila.ip=127.0.0.1",
+    "--Voila.auto_token=True",
+    "--MappingKernelManager.cull_idle_timeout=600",  # for a page that crashed. One that is open keeps its kernel
+]
 
 
 def serve(data: str, port: int, open_browser: bool) -> int:
@@ -22,29 +30,37 @@ def serve(data: str, port: int, open_browser: bool) -> int:
         raise LabkitError('The app needs Voila. In the labkit folder, run: python -m pip install ".[app]"')
     from voila.app import Voila
 
-    source = "\n".join(
-        ["import os", f"os.chdir({str(Path.cwd())!r})", "from labkit.app import chooser", f"chooser({data!r})"]
-    )
-    chooser(data).close()  # so that a file that cannot be read is reported here, not in the browser
-    # The notebook has a folder to itself, because Voila serves the files that lie beside it.
-    with tempfile.TemporaryDirectory() as folder:
+    class App(Voila):
+        def launch_browser(self) -> None:
+            open_in_browser(f"{self.connection_url}?token={self.identity_provider.token}")
+
+    _content(data)  # so that a file that cannot be opened is reported here, not in the browser
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as uploads:
+        start = f"chooser({data!r}, {uploads!r})"
+        source = "\n".join(["import os", f"os.chdir({str(Path.cwd())!r})", "from labkit.app import chooser", start])
+        # The notebook has a folder to itself, because Voila serves the files that lie beside it.
         (path := Path(folder, "labkit.ipynb")).write_text(notebook_text([code_cell(source)], title="labkit"), "utf-8")
-        options = [
-            "--Voila.ip=127.0.0.1",
-            f"--port={port}",
-            "--Voila.auto_token=True",
-            f"--Voila.open_browser={open_browser}",
-        ]
-        Voila.launch_instance(
-            [str(path), *options],
-            tornado_settings=UPLOAD_SETTINGS | {"headers": {"Content-Security-Policy": _THIS_COMPUTER_ONLY}},
+        App.launch_instance(
+            [str(path), *_OPTIONS, f"--port={port}", f"--Voila.open_browser={open_browser}"],
+            tornado_settings={"headers": {"Content-Security-Policy": _THIS_COMPUTER_ONLY}},
+            config=Config({"VoilaConfiguration": {"prelaunch_hook": _allow_shutdown}}),
         )
     return 0
 
 
-def chooser(data: str) -> Chooser:
+def _allow_shutdown(request: Any, notebook: Any, cwd: str) -> Any:
+    """A page that is left asks for its kernel to end. That is refused without this cookie, which Voila never sets."""
+    request.xsrf_token  # noqa: B018  (reading it sets the cookie)
+    return notebook
+
+
+def _content(data: str) -> bytes | None:
     if data in DATASETS:
-        return Chooser(data)
+        return None
     if not Path(data).is_file():
         raise LabkitError(f"{data} is neither a file nor a built-in dataset. {suggestion(data, DATASETS)}")
-    return Chooser(Path(data).name, read_bytes(Path(data)))
+    return read_bytes(Path(data))
+
+
+def chooser(data: str, uploads: str) -> Chooser:
+    return Chooser(Path(data).name, _content(data), Path(uploads))

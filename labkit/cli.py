@@ -21,6 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "folder", nargs="?", type=Path, default=Path("labkit-lessons"), metavar="DIR", help="default: %(default)s"
     )
     start.add_argument("--copy-only", action="store_true", help="stop after copying")
+    start.add_argument("--port", type=int, help="default: 8888, or the next that is free")
     start.set_defaults(run=_start)
 
     assign = commands.add_parser("assign", help="write a homework handout for a class")
@@ -58,8 +59,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     app = commands.add_parser("app", help="serve the linked views on this computer, without code cells")
     app.add_argument("data", nargs="?", default="hald_cement", metavar="DATASET or FILE", help="default: %(default)s")
     app.add_argument("--port", type=int, default=8866, help="default: %(default)s, or the next that is free")
-    app.add_argument("--no-browser", action="store_true", help="only print the address")
     app.set_defaults(run=_app)
+    for command in (start, app):
+        command.add_argument("--no-browser", action="store_true", help="only print the address")
 
     options = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -78,7 +80,7 @@ def _start(options: argparse.Namespace) -> int:
 
     for name, copied in (copy_lessons(options.folder) | copy_practice(options.folder)).items():
         print(f"{'copied' if copied else 'kept your'} {options.folder / name}", flush=True)
-    return 0 if options.copy_only else open_jupyterlab(options.folder)
+    return 0 if options.copy_only else open_jupyterlab(options.folder, options.port, not options.no_browser)
 
 
 def _assign(options: argparse.Namespace) -> int:

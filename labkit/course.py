@@ -5,12 +5,12 @@ import os
 import sys
 from pathlib import Path
 
+from labkit.browser import open_in_browser
 from labkit.data.folders import ASSIGNMENTS, bundled
 from labkit.errors import LabkitError
 from labkit.files import write_new
 
 FIRST_LESSON = "00_start_here.ipynb"
-UPLOAD_SETTINGS = {"websocket_max_message_size": 60_000_000}  # an upload is one message, and the default is 10 MB
 
 
 def copy_lessons(folder: Path) -> dict[str, bool]:
@@ -50,14 +50,22 @@ def _without_outputs(lesson: Path) -> str:
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
-def open_jupyterlab(folder: Path) -> int:
+def open_jupyterlab(folder: Path, port: int | None, open_browser: bool) -> int:
     """Run JupyterLab in this process, so that Ctrl-C and the exit code are its own."""
-    from jupyterlab.labapp import main
+    from jupyterlab.labapp import LabApp
 
     os.chdir(folder)
-    arguments = ["--ip=127.0.0.1", f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}"]
-    arguments.append(f"--ServerApp.tornado_settings={UPLOAD_SETTINGS}")
+    page = f"lab/tree/{FIRST_LESSON}"
+    arguments = ["--ip=127.0.0.1", f"--LabApp.default_url=/{page}"]
+    if port is not None:
+        arguments.append(f"--port={port}")
+    if not open_browser:
+        arguments.append("--no-browser")
     if sys.platform != "win32" and os.geteuid() == 0:
         arguments.append("--allow-root")  # as in a container
-    main(arguments)  # type: ignore[no-untyped-call]
+    server = LabApp.initialize_server(arguments)  # type: ignore[no-untyped-call]
+    server.launch_browser = lambda: open_in_browser(
+        f"{server.connection_url}{page}?token={server.identity_provider.token}"
+    )
+    server.start()
     return 0

@@ -1,6 +1,6 @@
 """The errors that labkit raises on purpose. Each says what is wrong, where, and what to type."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Integral, Real
 
@@ -28,6 +28,16 @@ class FormulaError(LabkitError):
 
 class DataError(LabkitError):
     """The data, or the cases asked for, cannot be used."""
+
+
+class ChoiceError(DataError):
+    """A file could be read in more than one way. Each choice has its words, and the options that make it."""
+
+    def __init__(
+        self, problem: str, advice: str = "", choices: Mapping[str, Mapping[str, object]] | None = None
+    ) -> None:
+        super().__init__(f"{problem} {advice}".strip())
+        self.problem, self.choices = problem, choices or {}
 
 
 class ModelError(LabkitError):

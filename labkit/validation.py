@@ -1,8 +1,8 @@
 """Checking a file's settings with pydantic, and saying in plain words what is wrong with them."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from labkit.errors import LabkitError, suggestion
 
@@ -38,3 +38,11 @@ def checked(kind: type[Checked], given: object, where: str) -> Checked:
     subject = name if len(fault["loc"]) == 1 else f"each item of {name}"
     wanted = f"must be {_WANTED[fault['type']]}" if fault["type"] in _WANTED else f"is wrong ({fault['msg'].lower()})"
     raise LabkitError(f"In {where}, {subject} {wanted}; got {got}.")
+
+
+def converted(value: object, kind: Any, otherwise: object) -> Any:
+    """A value from JSON as the type that it had, such as a tuple for a list."""
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError:
+        return otherwise

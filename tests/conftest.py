@@ -9,6 +9,15 @@ from classroom import Course
 import labkit as lk
 
 
+@pytest.fixture(autouse=True)
+def no_faults(caplog):
+    """A view catches an unexpected exception, to show it to its user. In a test, it must be a failure."""
+    yield
+    for record in caplog.get_records("call"):
+        if record.name == "labkit":
+            raise record.exc_info[1]
+
+
 @pytest.fixture
 def cement():
     return lk.load_dataset("hald_cement")

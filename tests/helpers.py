@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from labkit.charts.scene import Cell
+from labkit.scene.panels import Cell
 
 _event_ids = count()
 
@@ -55,13 +55,23 @@ def send(view, action, value=None):
 
 
 def descendants(widget):
-    yield widget
-    for child in getattr(widget, "children", ()):
-        yield from descendants(child)
+    """Those that can be seen."""
+    if "labkit-hidden" not in widget._dom_classes:
+        yield widget
+        for child in getattr(widget, "children", ()):
+            yield from descendants(child)
 
 
 def control(view, description):
     return next(each for each in descendants(view) if getattr(each, "description", None) == description)
+
+
+def pages(view):
+    return next(each for each in descendants(view) if "labkit-pages" in each._dom_classes)
+
+
+def words(view):
+    return " ".join(each.value for each in descendants(view) if "labkit-words" in each._dom_classes)
 
 
 def status(view):
@@ -78,6 +88,7 @@ def rows(view, key):
 
 
 def visit_every_page(view):
-    for page in view.pages.options:
-        view.pages.value = page
-        assert "fault" not in status(view), (page, status(view))
+    """An unexpected exception fails the test, through the fixture `no_faults`."""
+    for menu in [each for each in descendants(view) if getattr(each, "description", None) == "Page"] or [pages(view)]:
+        for _, page in menu.options:
+            menu.value = page

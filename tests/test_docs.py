@@ -6,11 +6,13 @@ import re
 from pathlib import Path
 
 import pytest
+import statsmodels.formula.api as smf
 from classroom import run
-from helpers import random_table
+from helpers import control, random_table
 
 import labkit as lk
 from labkit.cli import main
+from labkit.scene.encoding import encode
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -28,6 +30,20 @@ def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(examples(page, "python")), names := {})
     assert names["lk"] is lk
+
+
+def test_the_manuals_own_view_gets_undo_saving_and_pictures(tmp_path):
+    exec(examples("docs/own_view.md", "python")[0], names := {"__name__": __name__})
+    view = names["view"]
+    control(view, "Drop the marked cases").click()
+    control(view, "Cutoff").value = 1.5
+    again = lk.View(names["Outliers"], lk.Analysis.load(view.analysis.save(tmp_path / "a.json")))
+    studentized = smf.ols("Metabol ~ Gastric * Sex", names["people"]).fit().outlier_test().student_resid
+    assert list(again.dropped) == list(studentized.index[studentized.abs() > 2.5]) == [32]
+    assert encode(again.current_scene()) == encode(view.current_scene())
+    assert len(view.figure().axes) == 1
+    control(view, "Undo").click(), control(view, "Undo").click()
+    assert (view.dropped, control(view, "Cutoff").value) == ((), 2.5)
 
 
 def test_links_lead_somewhere_and_every_public_name_is_documented():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import close, random_table
+from helpers import close, control, random_table
 
 import labkit as lk
 
@@ -135,12 +135,12 @@ def test_partial_anova_is_cars(r, right):
 def test_a_range_holds_for_cases_that_a_new_formula_brings_in():
     table = SMALL.assign(z=SMALL.z.mask(SMALL.x == 12), w=SMALL.z.mask(SMALL.x == 11) ** 2)
     chooser = lk.explore(table)
-    chooser.formula.value = "y ~ x + z"
+    control(chooser, "Formula").value = "y ~ x + z"
     chooser.analysis.restrict("x", high=9)
     chooser.analysis.restore(9)
     for formula, out in (("y ~ x", (10, 11)), ("y ~ w", (11,)), ("y ~ x + g", (10, 11))):
-        chooser.formula.value = formula
+        control(chooser, "Formula").value = formula
         assert chooser.analysis.dropped == out
     chooser.analysis.restrict("x")
-    chooser.formula.value = "y ~ x + z"
+    control(chooser, "Formula").value = "y ~ x + z"
     assert chooser.analysis.dropped == ()

@@ -38,8 +38,8 @@ def write_code(
 ) -> str:
     """`then` has further lines for some languages.
 
-    In them {formula}, {candidates} and {weights} are filled in, and so is {with_aliased}, a formula that also has the
-    columns which least squares cannot estimate.
+    In them {formula}, {candidates} and {weights} are filled in. So are {with_aliased}, a formula that also has the
+    columns which least squares cannot estimate, and {x} and {y}, the values of a straight line's two variables.
     """
     require_choice("language", language := language.lower() if isinstance(language, str) else language, LANGUAGES)
     writer = _Writer(R() if language == "r" else Python(), inputs, everyone, fit)
@@ -48,11 +48,12 @@ def write_code(
     fitting = {"labkit": _in_labkit, "statsmodels": _in_statsmodels, "r": _in_r}[language]
     formula, weights = fitting(writer, state)
     if further:
-        with_aliased = writer.formula(with_aliased=True) if "{with_aliased}" in further else ""
-        candidates = writer.dialect.literal(str(everyone.formula))
-        writer.lines.append(
-            further.format(formula=formula, weights=weights, candidates=candidates, with_aliased=with_aliased)
-        )
+        fields = {"formula": formula, "weights": weights, "candidates": writer.dialect.literal(str(everyone.formula))}
+        if "{with_aliased}" in further:
+            fields["with_aliased"] = writer.formula(with_aliased=True)
+        if "{x}" in further:
+            fields["x"], fields["y"] = writer.x_and_y()
+        writer.lines.append(further.format(**fields))
     body = "\n".join(writer.lines)
     imports = [line for prefix, line in _IMPORTS.items() if re.search(rf"\b{re.escape(prefix)}", body)]
     return "\n".join([*imports, "", body, ""] if imports and language != "r" else [body, ""])
@@ -123,8 +124,9 @@ class _Writer:
     def make_floats(self) -> None:
         """The user's table may have small or nullable integers, which overflow or become factors."""
         numbers = [name for name in self.fit.formula.sources if not isinstance(self.everyone.sources[name], Factor)]
-        if numbers:
-            self.lines.append(f"used = used.astype(dict.fromkeys({self.dialect.several(numbers)}, float))")
+        line = f"used = used.astype(dict.fromkeys({self.dialect.several(numbers)}, float))"
+        if numbers and line not in self.lines and not isinstance(self.dialect, R):
+            self.lines.append(line)
 
     def number_column(self, name: str) -> str:
         return self.dialect.as_number(self.dialect.column(name))
@@ -225,6 +227,14 @@ class _Writer:
         if not terms and not isinstance(self.dialect, R):  # statsmodels needs a column, and one of zeros fits nothing
             terms = [self._new_column("nothing", "nothing", "0.0")]
         return f"{response} ~ {' + '.join(['0', *terms])}"
+
+    def x_and_y(self) -> tuple[str, str]:
+        self.make_floats()
+        factors = [
+            self._number(variable.tree) if which is None else self.dialect.column(self._part(variable, which))
+            for variable, which in self.fit.columns[1].parts
+        ]
+        return " * ".join(factors), self._number(self.fit.formula.response.tree)
 
     def _all_agree_on_the_coding(self) -> bool:
         model, values = self.fit.formula, self.everyone.values

@@ -41,6 +41,7 @@ class State:
     rule: Rule = Rule()  # noqa: RUF009  (it is immutable)
     overrules: tuple[tuple[int, int], ...] = ()  # (step, term or STAY)
     step: int | None = 0  # None stays at the end of the path, however long that becomes
+    compared: tuple[int, ...] | None = None  # the model that `terms` took the place of
 
     @cached_property
     def dropped_rows(self) -> tuple[int, ...]:

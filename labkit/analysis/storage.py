@@ -6,7 +6,7 @@ import json
 import math
 import os
 import zlib
-from dataclasses import dataclass
+from collections.abc import Callable
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -15,15 +15,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labkit.analysis.inputs import Inputs
+from labkit.analysis.history import History
+from labkit.analysis.session import Bookmark, Session, Settings
+from labkit.analysis.snapshot import Snapshot
 from labkit.analysis.state import Exclusion, Range, State
+from labkit.analysis.study import Study
 from labkit.engine.tableau import STAY
 from labkit.errors import FormulaError, LabkitError
 from labkit.files import read_start, write_atomically
 from labkit.formula.columns import Factor, read_column
 from labkit.formula.design import Design, build_design
 from labkit.formula.expression import find_column
-from labkit.formula.terms import Formula, parse
+from labkit.formula.terms import parse
 from labkit.regression.stepwise import Rule
 
 VERSION = 2
@@ -32,26 +35,15 @@ RUN_LENGTH = 1024
 _OPENING = '{"format": "labkit-analysis"'
 
 
-@dataclass
-class Stored:
-    """Everything about an Analysis beside its inputs."""
-
-    state: State
-    start: State
-    past: list[State]
-    future: list[State]
-    bookmarks: dict[str, State]
-    screen: dict[str, Any]
-
-
-def write(file: str | os.PathLike[str], inputs: Inputs, formula: Formula, session: Stored) -> Path:
+def write(file: str | os.PathLike[str], session: Session) -> Path:
     if (
         isinstance(file, str | os.PathLike)
         and os.path.lexists(path := Path(file).expanduser())
         and read_start(path, len(_OPENING)) not in (_OPENING.encode(), b"")
     ):
         raise LabkitError(f"{path} exists, and is not a saved analysis. Choose another name.")
-    table, weights, runs = inputs.table, inputs.weights, _Runs()
+    inputs = session.now.study.inputs
+    table, weights = inputs.table, inputs.weights
     columns = {str(name): _column(table, str(name), place) for place, name in enumerate(table.columns)}
     body = {
         "formula": inputs.formula,
@@ -61,13 +53,7 @@ def write(file: str | os.PathLike[str], inputs: Inputs, formula: Formula, sessio
         "weights": _numbers(weights) if isinstance(weights, np.ndarray) else weights,
         "units": inputs.units,
         "read_from": inputs.read_from,
-        "state": _state(session.state, formula, runs),
-        "start": _state(session.start, formula, runs),
-        "past": [_state(each, formula, runs) for each in session.past],
-        "future": [_state(each, formula, runs) for each in session.future],
-        "bookmarks": {name: _state(each, formula, runs) for name, each in session.bookmarks.items()},
-        "screen": session.screen,
-        "runs": runs.stored(),
+        **work_of(session, session.history, session.settings),
     }
     whole = {"format": "labkit-analysis", "version": VERSION, "checksum": _checksum(body), "analysis": body}
     if len(text := json.dumps(whole, allow_nan=False) + "\n") > MOST_BYTES:
@@ -78,7 +64,53 @@ def write(file: str | os.PathLike[str], inputs: Inputs, formula: Formula, sessio
     return write_atomically(file, text)
 
 
-def read(file: str | os.PathLike[str] | bytes) -> dict[str, Any]:
+def work_of(session: Session, history: History[Snapshot], settings: Settings) -> dict[str, Any]:
+    """All that was done to the data, without the data."""
+    runs = _Runs()
+    return {
+        "state": _state(history.now, runs),
+        "start": _state(history.start, runs),
+        "past": [_state(each, runs) for each in history.past],
+        "future": [_state(each, runs) for each in history.future],
+        "bookmarks": {
+            name: _state(each.analysis, runs) | {"settings": each.settings} for name, each in session.bookmarks.items()
+        },
+        "settings": settings,
+        "runs": runs.stored(),
+    }
+
+
+def read_work(body: dict[str, Any], study: Study) -> Session:
+    runs = [
+        _read_run(reason, restricts, packed, study.everyone.n) for reason, restricts, packed in body.get("runs", ())
+    ]
+
+    def snapshot(stored: dict[str, Any]) -> Snapshot:
+        return Snapshot(study, _read_state(stored, study.everyone, runs))
+
+    session = Session(snapshot(body["start"]))
+    past, future = (list(map(snapshot, body[name])) for name in ("past", "future"))
+    session.history = History(session.now, snapshot(body["state"]), past, future)
+    for name, each in body["bookmarks"].items():
+        session.bookmarks[name] = Bookmark(snapshot(each), dict(each.get("settings", {})))
+    session.settings = session.loaded = dict(body["settings"])
+    study.fit(session.now.state.dropped_rows, session.now.state.terms)  # it refuses a state that cannot be fitted
+    return session
+
+
+def load(file: str | os.PathLike[str] | bytes, upgrade: Callable[[Settings, Design], Settings]) -> Session:
+    """`upgrade` turns the screens of version 1 into settings."""
+    body = _read(file)
+    try:
+        study = Study(*_read_inputs(body))
+        if "screen" in body:
+            body["settings"] = upgrade(body["screen"], study.everyone)
+        return read_work(body, study)
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+        raise LabkitError(f"The saved analysis is damaged: {error}") from None
+
+
+def _read(file: str | os.PathLike[str] | bytes) -> dict[str, Any]:
     """The file's body, once it is known to be whole and of a known version."""
     name = "The file" if isinstance(file, bytes) else str(file)
     try:
@@ -108,7 +140,7 @@ def is_saved_analysis(content: bytes) -> bool:
     return content.startswith(_OPENING.encode())
 
 
-def read_inputs(body: dict[str, Any]) -> tuple[str, pd.DataFrame, Any]:
+def _read_inputs(body: dict[str, Any]) -> tuple[str, pd.DataFrame, Any]:
     """The arguments that make the Analysis again. The columns that it never used come back empty."""
     levels = [_read_labels(each) for each in body["labels"]]
     index = levels[0] if len(levels) == 1 else pd.MultiIndex.from_arrays(levels)
@@ -125,14 +157,6 @@ def read_inputs(body: dict[str, Any]) -> tuple[str, pd.DataFrame, Any]:
         column = weights if isinstance(weights, str) else None
         formula = str(parse(formula, tuple(map(str, names)), column, allow_repeats=True))
     return formula, table, weights
-
-
-def read_session(body: dict[str, Any], design: Design) -> Stored:
-    runs = [_read_run(reason, restricts, packed, design.n) for reason, restricts, packed in body.get("runs", ())]
-    state, start = (_read_state(body[name], design, runs) for name in ("state", "start"))
-    past, future = ([_read_state(each, design, runs) for each in body[name]] for name in ("past", "future"))
-    bookmarks = {name: _read_state(each, design, runs) for name, each in body["bookmarks"].items()}
-    return Stored(state, start, past, future, bookmarks, {name: dict(each) for name, each in body["screen"].items()})
 
 
 def _checksum(body: dict[str, Any]) -> str:
@@ -220,20 +244,16 @@ def _exclusion(row: int, reason: str, restricts: str, n: int) -> Exclusion:
     return Exclusion(row, str(reason), str(restricts))
 
 
-def _state(state: State, formula: Formula, runs: _Runs) -> dict[str, Any]:
-    codes = [term.code for term in formula.terms]
-    rule = state.rule
+def _state(snapshot: Snapshot, runs: _Runs) -> dict[str, Any]:
+    codes = [term.code for term in snapshot.design.formula.terms]
+    state, rule = snapshot.state, snapshot.state.rule
     return {
         "terms": [codes[term] for term in state.terms],
         "runs": runs.numbers_of(state.exclusions),
         "ranges": [list(each) for each in state.ranges],
-        "rule": [
-            rule.method,
-            rule.criterion,
-            float(rule.enter),
-            float(rule.remove),
-            [codes[term] for term in rule.keep],
-        ],
+        "rule": [rule.method, rule.criterion, float(rule.enter), float(rule.remove), [codes[at] for at in rule.keep]],
+        "max_steps": rule.max_steps,
+        "compared": state.compared and [codes[term] for term in state.compared],
         "overrules": [[step, None if term == STAY else codes[term]] for step, term in state.overrules],
         "step": state.step,
     }
@@ -252,7 +272,8 @@ def _read_state(stored: dict[str, Any], design: Design, runs: list[list[Exclusio
             Range(find_column(name, formula.sources), low and float(low), high and float(high))
             for name, low, high in stored["ranges"]
         ),
-        Rule(method, criterion, enter, remove, formula.positions(keep)),
+        Rule(method, criterion, enter, remove, formula.positions(keep), stored.get("max_steps")),
         tuple((int(step), STAY if term is None else formula.position(term)) for step, term in stored["overrules"]),
         None if stored["step"] is None else max(int(stored["step"]), 0),
+        None if stored.get("compared") is None else formula.positions(stored["compared"]),
     )

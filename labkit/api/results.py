@@ -69,6 +69,12 @@ _PARAMETERS = {
         The response, then ~, then the terms, as in "y ~ x1 + x2". A `.` stands for every other column.
     data : pandas.DataFrame
         A row for each case. Cases with a missing value in any of the formula's columns are left out.""",
+    "formula_or_analysis": """formula : str or Analysis
+        As in "y ~ x1 + x2". Views that are given the same Analysis follow one another.
+    data : pandas.DataFrame, optional
+        The table, unless an Analysis is given.""",
+    "page": """page : str, optional
+        The name of the page to open at.""",
     "weights": """weights : str or array, optional
         A column's name, or one number for each row. A case with twice the weight has half the error variance.""",
     "keep": """keep : str or list of str, optional

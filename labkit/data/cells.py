@@ -21,7 +21,7 @@ from labkit.data.numerals import (
     as_number,
     is_number,
 )
-from labkit.errors import DataError
+from labkit.errors import ChoiceError, DataError
 
 _PLAIN = re.compile(r"[-+0-9.eE]*")
 
@@ -105,7 +105,7 @@ class CellColumn:
         unread = {self.cells[row] for row in np.flatnonzero(np.isnan(values)).tolist()}
         for cell in (each for each in self.texts if each in unread) if unread else ():
             if cell not in gap_words and not STYLES[decimal].fullmatch(cell):
-                raise DataError(f"{self.where(cell)} has {cell[:40]!r} among numbers. {self._remedy(cell, decimal)}")
+                raise self._not_a_number(cell, decimal)
         is_whole = np.all(np.abs(values) < 2**53) and np.all(values == values.round())
         return values.astype(np.int64) if is_whole else values  # 31, not 31.0
 
@@ -120,29 +120,32 @@ class CellColumn:
         has_zeros = any(cell.endswith("0") and "." in cell for cell in self.texts)
         uneven = (has_zeros and any(map(str.isdecimal, self.texts))) or float in self._kinds
         if cell := doubtful.get(",") or ((commas or uneven or ";" in elsewhere) and doubtful.get(".")):
-            raise DataError(
-                f"{self.where(cell)} has {cell!r}, which may be a decimal or may be {cell[:-4] + cell[-3:]}. "
-                "Say which mark is the decimal one: decimal='.' or decimal=','."
+            raise ChoiceError(
+                f"{self.where(cell)} has {cell!r}, which may be a decimal or may be {cell[:-4] + cell[-3:]}.",
+                "Say which mark is the decimal one: decimal='.' or decimal=','.",
+                {"The decimal mark is a point": {"decimal": "."}, "It is a comma": {"decimal": ","}},
             )
         return "."
 
-    def _remedy(self, cell: str, decimal: str) -> str:
-        row = self.row_numbers[self.cells.index(cell)]
+    def _not_a_number(self, cell: str, decimal: str) -> DataError:
+        row, problem = self.row_numbers[self.cells.index(cell)], f"{self.where(cell)} has {cell[:40]!r} among numbers."
         if is_number(cell):
-            return f"The column's decimal mark is {decimal!r}, so write it with that."
+            return DataError(f"{problem} The column's decimal mark is {decimal!r}, so write it with that.")
+        options = f"missing=[{cell[:40]!r}] if it is a gap, or text=[{self.name!r}] if the column names groups."
         if row == self.row_numbers[0]:
-            return (
+            advice = (
                 f"If that row holds units or notes, delete it or give skip_rows=[{row}]. Otherwise correct the value."
             )
-        if row in self.row_numbers[-3:]:
-            return (
-                f"If that row is not a case, give skip_rows=[{row}]. Otherwise correct it; or give "
-                f"missing=[{cell[:40]!r}] if it is a gap, or text=[{self.name!r}] if the column names groups."
-            )
-        return (
-            f"Correct it; or give missing=[{cell[:40]!r}] if it is a gap, or text=[{self.name!r}] if the column "
-            "names groups."
-        )
+        elif row in self.row_numbers[-3:]:
+            advice = f"If that row is not a case, give skip_rows=[{row}]. Otherwise correct it; or give {options}"
+        else:
+            advice = f"Correct it; or give {options}"
+        choices: dict[str, dict[str, object]] = {
+            "It is a missing value": {"missing": [cell]},
+            f"Leave out row {row}": {"skip_rows": [row]},
+            "The column names groups": {"text": [self.name]},
+        }
+        return ChoiceError(problem, advice, choices)
 
     def levels(self, gaps_elsewhere: Iterable[str]) -> Any:
         """`gaps_elsewhere` are the words that mark missing numbers in this file."""
@@ -151,9 +154,10 @@ class CellColumn:
             gaps |= MISSING_AMONG_WORDS  # they do not stand among other signs, as * does among ** and ***
         if doubtful := [gap for gap in gaps_elsewhere if gap in self.words and gap not in gaps]:
             word = as_text(doubtful[0])
-            raise DataError(
-                f"{self.where(doubtful[0])} has {word!r}, which marks missing numbers in other columns. "
-                f"Give missing=[{word!r}] if it is missing here too, or text=[{self.name!r}] if it names a group."
+            raise ChoiceError(
+                f"{self.where(doubtful[0])} has {word!r}, which marks missing numbers in other columns.",
+                f"Give missing=[{word!r}] if it is missing here too, or text=[{self.name!r}] if it names a group.",
+                {"It is missing here too": {"missing": [word]}, "It names a group": {"text": [self.name]}},
             )
         levels = [cell for cell in self.texts if cell not in gaps]
         spellings: dict[str, str] = {}
@@ -163,9 +167,10 @@ class CellColumn:
             )
             if first != cell:
                 rare, usual = sorted((cell, first), key=self.cells.count)
-                raise DataError(
-                    f"{self.where(rare)} has {rare!r}, but other rows have {usual!r}. "
-                    f"Spell them alike, or give text=[{self.name!r}] if they are different groups."
+                raise ChoiceError(
+                    f"{self.where(rare)} has {rare!r}, but other rows have {usual!r}.",
+                    f"Spell them alike, or give text=[{self.name!r}] if they are different groups.",
+                    {"They are different groups": {"text": [self.name]}},
                 )
         return self.as_text(gaps)
 

@@ -10,7 +10,8 @@ import numpy as np
 from labkit.data.cells import CellColumn
 from labkit.data.grid import Cell, as_text
 from labkit.data.numerals import is_number
-from labkit.errors import DataError
+from labkit.errors import ChoiceError
+from labkit.formats import listing
 
 MOST_ROWS = 10
 FEWEST_CASES = 3
@@ -45,10 +46,13 @@ def refuse_summary_words(columns: list[CellColumn]) -> None:
                 rows = list(column.row_numbers[column.cells.index(word) :])
             else:
                 continue
-            raise DataError(
-                f"{column.where(word)} has {word!r}, so it looks like a summary. Delete it, or give "
-                f"skip_rows={rows[:20]}. If it is a case, give footer=0."
-            )
+            raise _summary(f"{column.where(word)} has {word!r}, so it looks like a summary.", rows)
+
+
+def _summary(problem: str, rows: list[int]) -> ChoiceError:
+    advice = f"Delete the summary, or give skip_rows={rows[:20]}. If it is a case, give footer=0."
+    leave_out = f"Leave out {'rows' if len(rows) > 1 else 'row'} {listing(rows)}"
+    return ChoiceError(problem, advice, {leave_out: {"skip_rows": rows}, "It is a case": {"footer": 0}})
 
 
 def refuse_summary_numbers(columns: list[CellColumn], decimal: str | None) -> None:
@@ -70,10 +74,7 @@ def refuse_summary_numbers(columns: list[CellColumn], decimal: str | None) -> No
             elif not body.is_apart(row):
                 chance *= 100  # that row looks like a case
         if chance < (BY_CHANCE_IF_APART if body.is_apart(start) else BY_CHANCE):
-            raise DataError(
-                f"Row {numbers[start]} is the {first[0]} of the rows above it. Delete the summary, or give "
-                f"skip_rows={list(numbers[start:])}. If it is a case, give footer=0."
-            )
+            raise _summary(f"Row {numbers[start]} is the {first[0]} of the rows above it.", list(numbers[start:]))
 
 
 class _Body:

@@ -6,7 +6,7 @@ from itertools import islice
 from labkit.data.cells import CellColumn
 from labkit.data.grid import Cell, Grid, Rows, as_text
 from labkit.data.numerals import MISSING_AMONG_NUMBERS, is_number
-from labkit.errors import DataError
+from labkit.errors import ChoiceError, DataError
 
 
 def split_columns(grid: Grid, header: int | None, names: list[str] | None, missing: list[str]) -> dict[str, CellColumn]:
@@ -24,9 +24,11 @@ def split_columns(grid: Grid, header: int | None, names: list[str] | None, missi
     headings = _fitted([*(map(as_text, rows[top]) if names is None else names)], body, grid, names is not None)
     for number, cells in body.items():
         if len(cells) != len(headings) and (_filled(cells[len(headings) :]) or any(headings[len(cells) :])):
-            raise DataError(
+            raise ChoiceError(
                 f"Row {number} has {len(cells)} values, but {named_by} names {len(headings)} columns. "
-                f"Look for a stray or missing separator. If the row is not data, give skip_rows=[{number}]."
+                "Look for a stray or missing separator.",
+                f"If the row is not data, give skip_rows=[{number}].",
+                {f"Leave out row {number}": {"skip_rows": [number]}},
             )
     columns: dict[str, CellColumn] = {}
     row_numbers = list(body)
@@ -70,12 +72,13 @@ def _refuse_numbers_for_names(top: int, first: list[Cell], body: Rows) -> None:
     like_a_case = all(is_number(cell) or as_text(cell).casefold() in MISSING_AMONG_NUMBERS for cell in over_numbers)
     numbers = [as_text(cell) for cell in first if is_number(cell)]
     if numbers and (2 * len(numbers) >= _filled(first) or (over_numbers and like_a_case)):
-        example = ", ".join(f'"x{place}"' for place in range(1, min(len(first), 3) + 1)) + (
-            ", …" if len(first) > 3 else ""
-        )
-        raise DataError(
-            f"Row {top} should name the columns, but it holds numbers such as {numbers[0]}. If the file has no row of "
-            f"names, give all {len(first)}, as in names=[{example}]. If that row does name them, give header={top}."
+        names = [f"x{place}" for place in range(1, len(first) + 1)]
+        example = ", ".join(f'"{name}"' for name in names[:3]) + (", …" if len(names) > 3 else "")
+        raise ChoiceError(
+            f"Row {top} should name the columns, but it holds numbers such as {numbers[0]}.",
+            f"If the file has no row of names, give all {len(first)}, as in names=[{example}]. "
+            f"If that row does name them, give header={top}.",
+            {"Call the columns x1, x2, …": {"names": names}, f"Row {top} does name them": {"header": top}},
         )
 
 

@@ -13,7 +13,7 @@ from labkit.data.footers import refuse_summary_numbers, refuse_summary_words
 from labkit.data.grid import Grid, as_text
 from labkit.data.layout import split_columns
 from labkit.data.sources import download, is_address, read_bytes, read_grid
-from labkit.errors import DataError, LabkitError, require_choice, require_whole, suggestion
+from labkit.errors import ChoiceError, DataError, LabkitError, require_choice, require_whole, suggestion
 from labkit.habits import explains_keywords
 
 
@@ -147,9 +147,10 @@ def _refuse_two_delimiters(grid: Grid) -> None:
         counts = (sum(str(cell).count(other) for cell in cells) for cells in grid.rows.values())
         if (first := next(counts)) and all(count == first for count in counts):
             likelier = other if grid.delimiter == "," else grid.delimiter
-            raise DataError(
-                f"Every row holds both {grid.delimiter!r} and {other!r}. Say which parts the columns, as in "
-                f"delimiter={likelier!r}."
+            raise ChoiceError(
+                f"Every row holds both {grid.delimiter!r} and {other!r}.",
+                f"Say which parts the columns, as in delimiter={likelier!r}.",
+                {f"{each!r} parts the columns": {"delimiter": each} for each in (grid.delimiter, other)},
             )
 
 

@@ -92,4 +92,4 @@ def is_untouched(source: Any) -> bool:
     if isinstance(source, Clickable):
         return source.untouched
     session = session_of(source)
-    return session.is_watched and not session.past and not session.clicked
+    return session.is_watched and not session.history.past and not session.clicked

@@ -20,7 +20,7 @@ from labkit.homework.roster import Person, Roster
 from labkit.homework.spreadsheets import as_csv
 from labkit.homework.submission import Submission
 from labkit.homework.variants import digest
-from labkit.pages import render
+from labkit.templating import render
 
 _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # not allowed as file names on Windows
 _TO_SETTLE = ("repeated ID", "unknown ID", "ambiguous ID", "ID conflict", "ID changed")

@@ -1,6 +1,5 @@
 """Box-Cox: which power of the response makes the model most likely?"""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -60,8 +59,3 @@ class BoxCox:
             return float(optimize.brentq(lambda power: self.log_likelihood(power) - floor, peak.x, limit))
 
         return float(peak.x), end(-MOST_POWER), end(MOST_POWER)
-
-    def refit(self, power: float) -> LeastSquares:
-        design = self.fit.candidates
-        values = {**design.values, design.formula.response: self.transformed(power)}
-        return LeastSquares(replace(design, values=values), self.fit.term_positions)

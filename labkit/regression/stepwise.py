@@ -174,11 +174,16 @@ class Rule:
             if not isinstance(value, Real) or not 0 <= value <= (1e300 if by_f else 1):
                 wanted = "an F of 0 or more, such as 4" if by_f else "a p-value from 0 to 1, such as 0.15"
                 raise LabkitError(f"{name} must be {wanted}; got {value!r}.")
-        if self.method == "stepwise" and (self.enter < self.remove if by_f else self.enter > self.remove):
+        if self.method == "stepwise" and self.could_cycle:
             raise LabkitError(
                 f"With enter = {self.enter:g} and remove = {self.remove:g}, a term could enter and leave for ever. "
                 f"Make remove {self.enter:g} or {'less' if by_f else 'more'}."
             )
+
+    @property
+    def could_cycle(self) -> bool:
+        """Whether it is easier to enter than to stay."""
+        return self.enter < self.remove if self.criterion == "f" else self.enter > self.remove
 
     @property
     def by_test(self) -> bool:

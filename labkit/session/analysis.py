@@ -7,7 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from labkit.analysis import storage
 from labkit.analysis.session import Session
+from labkit.analysis.snapshot import Snapshot
+from labkit.analysis.study import Study
 from labkit.api.fit import Fit
 from labkit.api.results import documented
 from labkit.api.selection import Path, Terms
@@ -40,32 +43,32 @@ class Analysis:
     __slots__ = ("_session",)
 
     def __init__(self, formula: str, data: pd.DataFrame, weights: Weights = None) -> None:
-        self._session = Session(formula, data, weights)
+        self._session = Session(Snapshot.first(Study(formula, data, weights)))
 
-    terms = property(lambda self: self._session.terms, doc="The terms of the adopted model.")
-    dropped = property(lambda self: self._session.dropped, doc="The labels of the dropped cases, in the table's order.")
-    step = property(lambda self: self._session.step, doc="How many moves of the selection are previewed.")
-    bookmarks = property(lambda self: self._session.bookmarks, doc="The names of the bookmarks.")
+    terms = property(lambda self: self._session.now.fit.terms, doc="The terms of the adopted model.")
+    dropped = property(lambda self: self._session.now.dropped, doc="The dropped cases' labels, in the table's order.")
+    step = property(lambda self: self._session.now.step, doc="How many moves of the selection are previewed.")
+    bookmarks = property(lambda self: tuple(self._session.bookmarks), doc="The names of the bookmarks.")
 
     @property
     def data(self) -> pd.DataFrame:
         """A copy of the columns that the formula uses, with every row."""
-        return self._session.inputs.table.copy()
+        return self._session.now.study.inputs.table.copy()
 
     @property
     def fit(self) -> Fit:
         """The adopted terms, fitted without the dropped cases."""
-        return Fit(self._session.fit)
+        return Fit(self._session.now.fit)
 
     @property
     def path(self) -> Path:
         """The selection under the present settings, without the dropped cases."""
-        return Path(self._session.path)
+        return Path(self._session.now.path)
 
     @property
     def reasons(self) -> dict[Any, str]:
         """Each dropped case's label, with the reason given for it."""
-        exclusions = sorted(self._session.state.exclusions, key=lambda exclusion: exclusion.row)
+        exclusions = sorted(self._session.now.state.exclusions, key=lambda exclusion: exclusion.row)
         return dict(zip(self.dropped, (exclusion.reason for exclusion in exclusions), strict=True))
 
     def drop(self, cases: Cases, reason: str = "") -> None:
@@ -84,7 +87,7 @@ class Analysis:
         >>> study.reasons
         {3: 'Spilled'}
         """
-        self._session.drop(cases, reason)
+        self._session.change(Snapshot.drop, cases, reason)
 
     def restore(self, cases: Cases | None = None) -> None:
         """Bring back dropped cases.
@@ -99,7 +102,7 @@ class Analysis:
         >>> study.drop([3, 8]); study.restore(3); study.dropped
         (8,)
         """
-        self._session.restore(cases)
+        self._session.change(Snapshot.restore, cases)
 
     def restrict(self, column: str, low: float | None = None, high: float | None = None) -> None:
         """Keep only the cases with low ≤ column ≤ high. This replaces an earlier restriction of the same column.
@@ -116,7 +119,7 @@ class Analysis:
         >>> study.restrict("x1", high=11); study.dropped
         (10,)
         """
-        self._session.restrict(column, low, high)
+        self._session.change(Snapshot.restrict, column, low, high)
 
     def use(self, terms: Terms) -> None:
         """Adopt a model.
@@ -131,7 +134,7 @@ class Analysis:
         >>> study.use(["x1", "x2"]); study.fit.formula
         'y ~ x1 + x2'
         """
-        self._session.use(terms)
+        self._session.change(Snapshot.use, terms)
 
     def switch(self, term: str) -> None:
         """Put a term in, with those that it contains; or take it out, with those that contain it.
@@ -146,7 +149,7 @@ class Analysis:
         >>> study.switch("x3"); study.terms
         ('x1', 'x2', 'x4')
         """
-        self._session.switch(term)
+        self._session.change(Snapshot.switch, term)
 
     def select(
         self,
@@ -174,7 +177,7 @@ class Analysis:
         >>> study.select("forward", enter=0.01); study.path.terms
         ('x1', 'x4')
         """
-        self._session.select(method, criterion, enter, remove, keep)
+        self._session.change(Snapshot.select, method, criterion, enter, remove, keep)
 
     def go_to(self, step: int) -> None:
         """Preview a model of the selection. That adopts nothing.
@@ -189,7 +192,7 @@ class Analysis:
         >>> study.go_to(2); study.step
         2
         """
-        self._session.go_to(step)
+        self._session.change(Snapshot.go_to, step)
 
     def overrule(self, term: str | None) -> None:
         """At the present step, make another move than the method would.
@@ -204,7 +207,7 @@ class Analysis:
         >>> study.overrule("x3"); study.path.moves[0].term
         'x3'
         """
-        self._session.overrule(term)
+        self._session.change(Snapshot.overrule, term)
 
     def undo(self) -> None:
         """Take back the last change.
@@ -214,7 +217,7 @@ class Analysis:
         >>> study.drop(3); study.undo(); study.dropped
         ()
         """
-        self._session.undo()
+        self._session.travel("undo")
 
     def redo(self) -> None:
         """Make again the change that was last taken back.
@@ -224,7 +227,7 @@ class Analysis:
         >>> study.drop(3); study.undo(); study.redo(); study.dropped
         (3,)
         """
-        self._session.redo()
+        self._session.travel("redo")
 
     def reset(self) -> None:
         """Go back to the start. That too can be undone.
@@ -234,15 +237,15 @@ class Analysis:
         >>> study.drop([3, 8]); study.reset(); study.dropped
         ()
         """
-        self._session.reset()
+        self._session.go(self._session.history.start)
 
     def bookmark(self, name: str) -> None:
-        """Name the present state: the model, the dropped cases, the selection settings and the step.
+        """Name the present state: the model, the dropped cases, the selection, and how each view is set.
 
         Parameters
         ----------
         name : str
-            What a view's Jump to menu will call it.
+            What a view's Jump to menu will call it. As with a variable, using a name again replaces what it held.
 
         Examples
         --------
@@ -298,7 +301,7 @@ class Analysis:
         >>> "fit <- lm(y ~ x1 + x2 + x3 + x4, data = used)" in study.code("r")
         True
         """
-        return self._session.code(language)
+        return self._session.now.code(language, {})
 
     def report(self, file: File) -> pathlib.Path:
         """Write one printable page: the model, the exclusions, the diagnostics and the cautions that apply.
@@ -317,10 +320,10 @@ class Analysis:
         >>> study.report("report.html").name
         'report.html'
         """
-        from labkit.exports.report import write_report  # matplotlib is slow to import
+        from labkit.pages.report import write_report  # matplotlib is slow to import
+        from labkit.views.analysis_screen import AnalysisScreen
 
-        with self._session.lock:
-            return write_report(self._session, file)
+        return write_report(AnalysisScreen(analysis=self._session.now), file)
 
     def export_path(self, file: File) -> pathlib.Path:
         """Write the selection as one page with Back and Next, which needs neither Python nor a network.
@@ -339,10 +342,9 @@ class Analysis:
         >>> study.export_path("path.html").name
         'path.html'
         """
-        from labkit.exports.path_page import write_path_page  # likewise
+        from labkit.pages.path_page import write_path_page  # likewise
 
-        with self._session.lock:
-            return write_path_page(self._session, file)
+        return write_path_page(self._session.now, file)
 
     def save(self, file: File) -> pathlib.Path:
         """Write one JSON file with the columns used, the model, the exclusions, the bookmarks and the history.
@@ -361,7 +363,8 @@ class Analysis:
         >>> study.save("cement.json").name
         'cement.json'
         """
-        return self._session.save(file)
+        with self._session.lock:
+            return storage.write(file, self._session)
 
     @classmethod
     def load(cls, file: File | bytes) -> "Analysis":
@@ -381,8 +384,10 @@ class Analysis:
         >>> study.drop(3); lk.Analysis.load(study.save("cement.json")).dropped
         (3,)
         """
+        from labkit.views.version_1 import settings_of_version_1  # likewise
+
         analysis = cls.__new__(cls)
-        analysis._session = Session.load(file)
+        analysis._session = storage.load(file, settings_of_version_1)
         return analysis
 
     def __repr__(self) -> str:

@@ -1,1 +1,1 @@
-"""The views: ipywidgets controls around one live board. They hold no statistics."""
+"""The widgets that users call: each is the notebook host with one of the views."""

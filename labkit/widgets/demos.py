@@ -1,113 +1,194 @@
 """The simulations. The arguments of each are where its sliders start."""
 
-from labkit.charts.demos import garbage, measurement, omission
-from labkit.simulation.garbage import MOST_CASES, MOST_PREDICTORS
-from labkit.widgets.controls import Slider
-from labkit.widgets.demo import Demo
+from labkit.api.results import documented
+from labkit.notebook.view import View
+from labkit.views.demos import screens
 
 
-def _cases(n: int, least: int) -> Slider:
-    return Slider("n", n, least, MOST_CASES, 1)
+@documented()
+class OmittedVariableDemo(View):
+    """Leave x2 out of y = x1 + β2 x2 + error, and see the bias that it costs and the variance that it saves.
 
+    Parameters
+    ----------
+    coefficient : float
+        β2, the true slope of the variable that is left out.
+    correlation : float
+        That of x1 and x2.
+    n : int
+        How many cases a sample has.
+    $seed
+    $page
 
-def _candidates(k: int) -> Slider:
-    return Slider("k", k, 2, MOST_PREDICTORS, 1)
-
-
-def _real_slope(slope: float) -> Slider:
-    return Slider("Slope of x1", slope, 0, 1, 0.05)
-
-
-class OmittedVariableDemo(Demo):
-    """Leave x2 out of y = x1 + β2 x2 + error, and see the bias that it costs and the variance that it saves."""
+    Examples
+    --------
+    >>> lk.OmittedVariableDemo(coefficient=0.5)
+    OmittedVariableDemo: run this cell in JupyterLab to use it
+    """
 
     def __init__(
         self, *, coefficient: float = 0.6, correlation: float = 0.8, n: int = 30, seed: int = 0, page: str | None = None
     ) -> None:
         super().__init__(
-            omission.OMISSION_PAGES,
-            seed,
-            page,
-            coefficient=Slider("β2", coefficient, 0, 1, 0.05),
-            correlation=Slider("Correlation of x1 and x2", correlation, -0.9, 0.9, 0.1),
-            n=_cases(n, 10),
+            screens.OmittedVariableScreen, coefficient=coefficient, correlation=correlation, n=n, seed=seed, page=page
         )
 
 
-class ConfoundingDemo(Demo):
-    """An observational study beside a randomised one, with the same hidden variable at work in both."""
+@documented()
+class ConfoundingDemo(View):
+    """An observational study beside a randomised one, with the same hidden variable at work in both.
+
+    Parameters
+    ----------
+    effect : float
+        The true effect of x on y.
+    link : float
+        The correlation of x with the hidden variable, where x is only observed.
+    n : int
+        How many cases a sample has.
+    $seed
+
+    Examples
+    --------
+    >>> lk.ConfoundingDemo(effect=0.5)
+    ConfoundingDemo: run this cell in JupyterLab to use it
+    """
 
     def __init__(self, *, effect: float = 0.0, link: float = 0.7, n: int = 50, seed: int = 0) -> None:
-        super().__init__(
-            {"Confounding": omission.confounding_scene},
-            seed,
-            effect=Slider("True effect", effect, -0.5, 1, 0.1),
-            link=Slider("Link of x to the hidden", link, -0.9, 0.9, 0.1),
-            n=_cases(n, 10),
-        )
+        super().__init__(screens.ConfoundingScreen, effect=effect, link=link, n=n, seed=seed)
 
 
-class GarbageDemo(Demo):
-    """Add columns of noise to a model, and watch R² climb while PRESS does not follow."""
+@documented()
+class GarbageDemo(View):
+    """Add columns of noise to a model, and watch R² climb while PRESS does not follow.
+
+    Parameters
+    ----------
+    added : int
+        How many columns of noise the model has.
+    n : int
+        How many cases a sample has.
+    $seed
+
+    Examples
+    --------
+    >>> lk.GarbageDemo(added=5)
+    GarbageDemo: run this cell in JupyterLab to use it
+    """
 
     def __init__(self, *, added: int = 0, n: int = 30, seed: int = 0) -> None:
-        columns = Slider("Noise columns", added, 0, MOST_PREDICTORS, 1)
-        super().__init__({"Garbage predictors": garbage.padding_scene}, seed, added=columns, n=_cases(n, 10))
+        super().__init__(screens.GarbageScreen, added=added, n=n, seed=seed)
 
 
-class NoiseSelectionDemo(Demo):
-    """Stepwise selection among k predictors that are all noise, or all but x1. n may be less than k."""
+@documented()
+class NoiseSelectionDemo(View):
+    """Stepwise selection among k predictors that are all noise, or all but x1. n may be less than k.
+
+    Parameters
+    ----------
+    n : int
+        How many cases a sample has.
+    k : int
+        How many candidate predictors there are.
+    threshold : float
+        The p-value to enter.
+    slope : float
+        The true slope of x1. At 0, every predictor is noise.
+    $seed
+
+    Examples
+    --------
+    >>> lk.NoiseSelectionDemo(n=55)
+    NoiseSelectionDemo: run this cell in JupyterLab to use it
+    """
 
     def __init__(self, *, n: int = 50, k: int = 20, threshold: float = 0.15, slope: float = 0.0, seed: int = 0) -> None:
-        super().__init__(
-            {"Selection from noise": garbage.noise_search_scene},
-            seed,
-            n=_cases(n, 15),
-            k=_candidates(k),
-            threshold=Slider("p to enter", threshold, 0.01, 0.15, 0.01),
-            slope=_real_slope(slope),
-        )
+        super().__init__(screens.NoiseSelectionScreen, n=n, k=k, threshold=threshold, slope=slope, seed=seed)
 
 
-class CrossValidationDemo(Demo):
-    """Cross-validation with the selection inside each fold, beside the flattering version with it outside."""
+@documented()
+class CrossValidationDemo(View):
+    """Cross-validation with the selection inside each fold, beside the flattering version with it outside.
+
+    Parameters
+    ----------
+    n : int
+        How many cases a sample has.
+    k : int
+        How many candidate predictors there are.
+    slope : float
+        The true slope of x1. At 0, every predictor is noise.
+    $seed
+
+    Examples
+    --------
+    >>> lk.CrossValidationDemo(n=55)
+    CrossValidationDemo: run this cell in JupyterLab to use it
+    """
 
     def __init__(self, *, n: int = 50, k: int = 40, slope: float = 0.0, seed: int = 0) -> None:
-        super().__init__(
-            {"Honest error": garbage.validation_scene},
-            seed,
-            n=_cases(n, 20),
-            k=_candidates(k),
-            slope=_real_slope(slope),
-        )
+        super().__init__(screens.CrossValidationScreen, n=n, k=k, slope=slope, seed=seed)
 
 
-class WeightsDemo(Demo):
-    """Weighted beside ordinary least squares, where the errors' spread grows as x^growth and weights are 1/x^power."""
+@documented()
+class WeightsDemo(View):
+    """Weighted beside ordinary least squares, where the errors spread out as x grows.
+
+    Parameters
+    ----------
+    growth : float
+        The errors' SD is x to this power.
+    power : float
+        The weights are 1/x to this power. Twice `growth` is right.
+    $seed
+
+    Examples
+    --------
+    >>> lk.WeightsDemo(growth=0.5)
+    WeightsDemo: run this cell in JupyterLab to use it
+    """
 
     def __init__(self, *, growth: float = 1.0, power: float = 0.0, seed: int = 0) -> None:
-        super().__init__(
-            {"Weighted least squares": measurement.weights_scene},
-            seed,
-            growth=Slider("Power of x in the SD", growth, 0, 2, 0.25),
-            power=Slider("Power of 1/x in the weights", power, 0, 4, 0.25),
-        )
+        super().__init__(screens.WeightsScreen, growth=growth, power=power, seed=seed)
 
 
-class MeasurementErrorDemo(Demo):
-    """Error in x flattens the least-squares line. Deming regression allows for it."""
+@documented()
+class MeasurementErrorDemo(View):
+    """Error in x flattens the least-squares line. Deming regression allows for it.
+
+    Parameters
+    ----------
+    error : float
+        The SD of the error in x.
+    $seed
+
+    Examples
+    --------
+    >>> lk.MeasurementErrorDemo(error=0.5)
+    MeasurementErrorDemo: run this cell in JupyterLab to use it
+    """
 
     def __init__(self, *, error: float = 0.0, seed: int = 0) -> None:
-        super().__init__({"Error in x": measurement.blur_scene}, seed, error=Slider("Error in x", error, 0, 1.5, 0.05))
+        super().__init__(screens.MeasurementErrorScreen, error=error, seed=seed)
 
 
-class CorrelationDemo(Demo):
-    """One relationship, and the different correlations that a study's range and precision make of it."""
+@documented()
+class CorrelationDemo(View):
+    """One relationship, and the different correlations that a study's range and precision make of it.
+
+    Parameters
+    ----------
+    share : float
+        How much of the range of x the study covers.
+    error : float
+        The SD of the error in measuring y.
+    $seed
+
+    Examples
+    --------
+    >>> lk.CorrelationDemo(share=0.5)
+    CorrelationDemo: run this cell in JupyterLab to use it
+    """
 
     def __init__(self, *, share: float = 1.0, error: float = 0.0, seed: int = 0) -> None:
-        super().__init__(
-            {"Range and precision": measurement.range_scene},
-            seed,
-            share=Slider("Share of the range", share, 0.1, 1, 0.05),
-            error=Slider("Error in y", error, 0, 1.5, 0.05),
-        )
+        super().__init__(screens.CorrelationScreen, share=share, error=error, seed=seed)

@@ -44,13 +44,13 @@ def test_what_cannot_be_done_changes_nothing(people, cases, message):
     analysis = lk.Analysis("Metabol ~ Sex * Alcohol", people)
     with pytest.raises(lk.LabkitError, match=message):
         analysis.drop(cases)
-    assert (analysis.dropped, session_of(analysis).past) == ((), [])
+    assert (analysis.dropped, session_of(analysis).history.past) == ((), [])
 
 
 def test_stepping_previews_and_dropping_never_changes_the_adopted_terms(cement):
     analysis = lk.Analysis("y ~ .", cement)
     analysis.go_to(99)
-    assert (analysis.step, len(analysis.terms), session_of(analysis).past) == (4, 4, [])
+    assert (analysis.step, len(analysis.terms), session_of(analysis).history.past) == (4, 4, [])
     analysis.use(analysis.path.terms)
     analysis.drop(3)
     assert (analysis.terms, analysis.path.terms, analysis.step) == (("x1", "x2"), ("x1", "x3", "x4"), 3)
@@ -61,7 +61,7 @@ def test_an_overruled_term_is_held_and_the_search_goes_on(cement):
     analysis = lk.Analysis("y ~ .", cement)
     analysis.overrule("x3")
     assert analysis.path.steps().term.tolist()[1:] == lk.stepwise("y ~ .", cement, keep="x3").steps().term.tolist()
-    assert "where it would have added x4" in sentence(session_of(analysis).path, 0)
+    assert "where it would have added x4" in sentence(session_of(analysis).now.path, 0)
     analysis.overrule(None)
     assert analysis.path.terms == ("x3",)
     analysis.go_to(0)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import close, random_table
+from helpers import close, control, random_table
 
 import labkit as lk
 from labkit.formula.expression import quote
@@ -58,7 +58,7 @@ def prepared(formula, weights):
         table.loc["case 7", ["w", ODD[4]]], table.loc["case 9", ["w", ODD[4]]] = 0, np.nan
     analysis = lk.Analysis(f"{formula} + gappy", table, table.w.to_numpy() if weights == "array" else weights)
     analysis.switch("gappy")
-    analysis.drop(session_of(analysis).design.cases[[3, 40]], reason="odd\nstop('comment escaped') \u2028 1/0")
+    analysis.drop(session_of(analysis).now.design.cases[[3, 40]], reason="odd\nstop('comment escaped') \u2028 1/0")
     analysis.restrict("gappy", high=6)
     return analysis, table
 
@@ -118,7 +118,7 @@ def test_every_views_code_runs(r, cement, weights):
 
 def test_a_demos_code_starts_it_where_it_is():
     view = lk.OmittedVariableDemo(page="A prediction")
-    view.sliders["n"].value = 55
+    control(view, "n").value = 55
     again = eval(view.code().splitlines()[-1])
     assert again.board.frame == view.board.frame
 

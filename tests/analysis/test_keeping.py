@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from classroom import STORED
-from helpers import close, control, panel, random_table, rows, send, status
+from helpers import close, control, descendants, pages, panel, random_table, rows, send, status
 
 import labkit as lk
 from labkit.session.analysis import session_of
@@ -30,6 +30,11 @@ def study(people):
     return study
 
 
+def states(analysis):
+    history = session_of(analysis).history
+    return [[each.state for each in part] for part in ([history.start], history.past, [history.now], history.future)]
+
+
 def test_a_bookmark_is_one_undoable_jump(study):
     view = lk.InfluenceExplorer(study)
     control(view, "Jump to").value = "one out"
@@ -39,17 +44,13 @@ def test_a_bookmark_is_one_undoable_jump(study):
     with pytest.raises(lk.LabkitError, match="Did you mean 'one out'"):
         study.jump("on out")
     study.forget("one out")
-    assert len(control(view, "Jump to").options) == 1
+    assert "Jump to" not in [getattr(each, "description", "") for each in descendants(view)]
 
 
 def test_a_loaded_analysis_has_the_same_state_bookmarks_and_history(study, tmp_path):
     loaded = lk.Analysis.load(study.save(tmp_path / "mine.json"))
-    assert (session_of(loaded).state, session_of(loaded).past, session_of(loaded).future, session_of(loaded).units) == (
-        session_of(study).state,
-        session_of(study).past,
-        session_of(study).future,
-        session_of(study).units,
-    )
+    assert states(loaded) == states(study)
+    assert loaded.data.attrs["units"] == study.data.attrs["units"]
     assert loaded.fit.coefficients().equals(study.fit.coefficients())
     assert "Alcohol" not in loaded.data
     assert "Non-alcoholic" not in (tmp_path / "mine.json").read_text()
@@ -62,7 +63,7 @@ def test_a_loaded_analysis_has_the_same_state_bookmarks_and_history(study, tmp_p
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_file_of_each_format_opens(version):
     loaded = lk.Analysis.load(STORED / f"analysis-{version}.json")
-    assert (loaded.dropped, loaded.bookmarks, len(session_of(loaded).past)) == ((31, 32), ("everyone",), 1)
+    assert (loaded.dropped, loaded.bookmarks, len(session_of(loaded).history.past)) == ((31, 32), ("everyone",), 1)
     assert round(loaded.fit.coefficients().p_value.iloc[-1], 3) == 0.188
 
 
@@ -100,11 +101,7 @@ def test_a_files_size_does_not_grow_with_its_history(tmp_path):
         study.drop(label)
     assert study.save(tmp_path / "a.json").stat().st_size < 1.1 * bare
     loaded = lk.Analysis.load(tmp_path / "a.json")
-    assert (session_of(loaded).state, len(session_of(loaded).past), session_of(loaded).past[40]) == (
-        session_of(study).state,
-        91,
-        session_of(study).past[40],
-    )
+    assert (states(loaded), len(states(loaded)[1])) == (states(study), 91)
 
 
 def test_what_could_not_be_opened_is_not_saved(study, tmp_path, monkeypatch):
@@ -115,12 +112,31 @@ def test_what_could_not_be_opened_is_not_saved(study, tmp_path, monkeypatch):
 
 def test_opening_a_file_shows_what_was_on_screen(study, tmp_path):
     bench = lk.explore(study)
-    bench.tabs.value = "Influence"
-    bench.view.pages.value = "Case by case"
-    control(bench.view, "Measure").value = "dffits"
-    bench.view.refresh()
+    pages(bench).value = "Influence"
+    control(bench, "Page").value = "Case by case"
+    control(bench, "Measure").value = "dffits"
     opened = lk.explore(lk.Analysis.load(study.save(tmp_path / "a.json")))
-    assert opened.view.board.frame == bench.view.board.frame
+    assert opened.board.frame == bench.board.frame
+
+
+def test_the_screens_of_version_1_open_as_they_were_left():
+    def opened(view):
+        return view(lk.Analysis.load(STORED / "analysis-1-screens.json"))
+
+    view = opened(lk.explore)
+    assert (pages(view).value, control(view, "Page").value) == ("Influence", "Case by case")
+    assert (control(view, "Measure").label, control(view, "Predict").value) == ("DFBETAS x2", True)
+    assert (control(view, "Plot against").label, control(view, "Slope").label) == ("x2", "x3")
+    view = opened(lk.ScatterMatrix)
+    assert [control(view, f"log {name}").value for name in ("y", "x1", "x2")] == [True, False, True]
+    view = opened(lk.SubsetExplorer)
+    assert (control(view, "Plot").label, control(view, "Paths").value) == ("PRESS", False)
+    assert control(opened(lk.PartialResidualExplorer), "Term").value == "x3"
+    assert control(opened(lk.SelectionStepper), "Predict").value
+    assert pages(opened(lk.ModelBuilder)).value == "Correlations"
+    assert pages(opened(lk.StabilityExplorer)).value == "Leave one out"
+    assert control(opened(lk.BoxCoxExplorer), "Power of the response").value == 0.5
+    assert control(opened(lk.RidgeExplorer), "Penalty k").value == 0.02
 
 
 @pytest.mark.parametrize(
@@ -180,12 +196,12 @@ def test_the_more_button_shows_code_and_saves_without_overwriting(people, tmp_pa
     for button in ("PNG", "SVG", "PDF", "PDF", "Save analysis", "Report", "Path page"):
         control(view, button).click()
         assert status(view).startswith("Saved as")
-    starts = {path.name: path.read_bytes()[:4] for path in tmp_path.glob("picture*")}
+    starts = {path.name: path.read_bytes()[:4] for path in tmp_path.glob("*-Fit-*")}
     assert starts == {
-        "picture.png": b"\x89PNG",
-        "picture.svg": b"<?xm",
-        "picture.pdf": b"%PDF",
-        "picture-2.pdf": b"%PDF",
+        "Metabol-Fit-and-leverage.png": b"\x89PNG",
+        "Metabol-Fit-and-leverage.svg": b"<?xm",
+        "Metabol-Fit-and-leverage.pdf": b"%PDF",
+        "Metabol-Fit-and-leverage-2.pdf": b"%PDF",
     }
     assert len(view.figure(2).axes) == 1
     control(view, "Bookmark this as").value = "start"

@@ -13,14 +13,14 @@ from labkit.api.remedies import Huber
 from labkit.api.resampling import Stability
 
 CLASSES = [lk.Fit, lk.Path, lk.Analysis, lk.Homework, Stability, Huber]
-NAMES = [name for name in lk.__all__ if ".widgets." not in getattr(lk, name).__module__]
-PUBLIC = {name: getattr(lk, name) for name in NAMES} | {each.__name__: each for each in CLASSES}
+PUBLIC = {name: getattr(lk, name) for name in lk.__all__} | {each.__name__: each for each in CLASSES}
 PUBLIC |= {
     f"{kind.__name__}.{name}": getattr(kind, name)
     for kind in CLASSES
     for name in vars(kind)
     if not name.startswith("_") and callable(getattr(kind, name))
 }
+PUBLIC |= {f"View.{name}": getattr(lk.View, name) for name in ("answers", "code", "report", "figure", "save_figure")}
 MADE_FOR_USERS = (lk.Fit, lk.Path, Stability, Huber, lk.LabkitError)
 
 

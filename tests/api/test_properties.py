@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from helpers import close, random_table
+from helpers import close, control, pages, random_table
 
 import labkit as lk
 from labkit.session.analysis import session_of
@@ -76,22 +76,26 @@ def test_random_actions_never_crash_and_undo_always_restores(seed, tmp_path):
         analysis.reset,
     ]
     for _ in range(70):
-        before, entries, estimates = session_of(analysis).state, len(session_of(analysis).past), analysis.fit.estimates
+        before, entries, estimates = (
+            session_of(analysis).now.state,
+            len(session_of(analysis).history.past),
+            analysis.fit.estimates,
+        )
         try:
             rng.choice(actions)()
         except lk.LabkitError:
-            assert session_of(analysis).state == before
-        if len(session_of(analysis).past) > entries:
-            after = session_of(analysis).state
+            assert session_of(analysis).now.state == before
+        if len(session_of(analysis).history.past) > entries:
+            after = session_of(analysis).now.state
             analysis.undo()
-            assert session_of(analysis).state == before
+            assert session_of(analysis).now.state == before
             close(analysis.fit.estimates, estimates, 0, 0)
             analysis.redo()
-            assert session_of(analysis).state == after
-        bench.tabs.value = rng.choice(bench.tabs.options)
-        bench.view.pages.value = rng.choice(bench.view.pages.options)
-        assert "has a fault" not in bench.view.board.frame["scene"]
-    assert session_of(lk.Analysis.load(analysis.save(tmp_path / "a.json"))).state == session_of(analysis).state
+            assert session_of(analysis).now.state == after
+        pages(bench).index = rng.randrange(6)
+        control(bench, "Page").index = rng.randrange(len(control(bench, "Page").options))
+        assert bench.dropped == analysis.dropped
+    assert session_of(lk.Analysis.load(analysis.save(tmp_path / "a.json"))).now.state == session_of(analysis).now.state
 
 
 def test_fuzzed_formulas_give_a_fit_or_a_labkit_error():

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import secrets
+import shlex
 import shutil
 import socket
 import subprocess
@@ -67,6 +69,24 @@ def serving(command, url, log, **options):
         server.wait(30)
 
 
+def in_a_home_of_its_own(folder):
+    """An environment whose browser only writes down what it was asked to open."""
+    (folder / "browser.py").write_text(f"import sys; open({str(folder / 'opened')!r}, 'w').write(sys.argv[1])")
+    private = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"), str(folder / ".jupyter"))
+    browser = shlex.join([sys.executable, str(folder / "browser.py")]) + " %s"
+    return os.environ | private | {"HOME": str(folder), "USERPROFILE": str(folder), "BROWSER": browser}
+
+
+def opened_in_the_browser(folder):
+    """A snap can read no hidden folder, and a token on a command line is no secret."""
+    for _ in range(200):
+        if (folder / "opened").exists() and (address := (folder / "opened").read_text()):
+            assert re.fullmatch(re.escape(folder.as_uri()) + r"/labkit-\w+\.html", address)
+            return address
+        time.sleep(0.1)
+    raise TimeoutError("No browser was opened.")
+
+
 @contextmanager
 def jupyterlab(folder, browser, app="jupyterlab"):
     private = Path(folder, ".jupyter")
@@ -92,13 +112,13 @@ class Lab:
         self.folder, self.url, self.token, self.browser, self.route = folder, url, token, browser, route
 
     @contextmanager
-    def notebook(self, *cells, name=None, size=(1280, 720)):
+    def notebook(self, *cells, name=None, size=(1280, 720), **options):
         """Opens a new notebook of these cells, or else the named file."""
         if cells:
             name = f"{secrets.token_hex(4)}.ipynb"
             new = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)), metadata=KERNEL)
             nbformat.write(new, self.folder / name)
-        page = self.browser.new_page(viewport={"width": size[0], "height": size[1]})
+        page = self.browser.new_page(viewport={"width": size[0], "height": size[1]}, **options)
         notebook = Notebook(page, self.folder / name)
         page.goto(f"{self.url}/{self.route.format(secrets.token_hex(4))}/{name}?token={self.token}")
         page.wait_for_function(IDLE, timeout=60_000)
@@ -129,7 +149,7 @@ class Notebook:
 
     def view(self, index=0):
         """A view, scrolled into sight."""
-        view = self.page.locator(".jp-OutputArea-output > :is(.labkit, .labkit-workbench, .labkit-chooser)").nth(index)
+        view = self.page.locator(".jp-OutputArea-output > :is(.labkit, .labkit-chooser)").nth(index)
         view.locator(".lk-panel:visible").first.wait_for()
         view.evaluate("element => element.scrollIntoView({block: 'center'})")
         self.settle()

@@ -1,9 +1,8 @@
-import os
 import re
 import sys
 
 import nbformat
-from lab import SETUP, free_port, jupyterlab, last_row, press, serving
+from lab import SETUP, free_port, in_a_home_of_its_own, jupyterlab, last_row, opened_in_the_browser, press, serving
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
@@ -98,18 +97,11 @@ def test_a_saved_notebook_shows_the_view_as_it_was_left(lab):
 
 def test_labkit_start_opens_the_first_lesson_behind_a_token(browser, tmp_path):
     port, log = free_port(), tmp_path / "log"
-    private = {name: str(tmp_path / ".jupyter") for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR")}
-    (tmp_path / ".jupyter").mkdir()
-    (tmp_path / ".jupyter" / "jupyter_server_config.py").write_text(
-        "c.ServerApp.open_browser = c.LabApp.open_browser = False"
-    )
-    environment = os.environ | private | {"JUPYTER_PORT": str(port)}
-    with serving(
-        [sys.executable, "-m", "labkit", "start"], f"http://127.0.0.1:{port}/api", log, cwd=tmp_path, env=environment
-    ):
+    command = [sys.executable, "-m", "labkit", "start", "--port", str(port)]
+    with serving(command, f"http://127.0.0.1:{port}/api", log, cwd=tmp_path, env=in_a_home_of_its_own(tmp_path)):
         page = browser.new_page()
         assert page.request.get(f"http://127.0.0.1:{port}/api/contents").status == 403
-        page.goto(re.search(r"http://127\.0\.0\.1:\d+/\S*token=\w+", log.read_text())[0])
+        page.goto(opened_in_the_browser(tmp_path))
         expect(page.locator(".jp-Notebook h1")).to_contain_text("Start here")
         page.close()
 

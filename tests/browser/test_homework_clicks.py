@@ -68,6 +68,7 @@ def test_the_classic_notebook_pins_two_answers_and_keeps_their_output(browser, t
         expect(answer).to_contain_text("The view is as it started")
         view = page.locator(".labkit").first
         view.locator("[data-case='3']").first.scroll_into_view_if_needed()
+        expect(page.locator(".output_png img")).to_be_hidden()
         Notebook(page, course.handout).click_point(view, "data", 3)
         page.evaluate(f"Jupyter.notebook.execute_cells([{index}])")
         expect(answer.locator(".input")).to_contain_text('hw.answer("hottest", [3])hw.answer("sigma", 1.0)')

@@ -1,10 +1,9 @@
-import os
 import re
 import sys
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from lab import SETUP, free_port, last_row, press, serving
+from lab import SETUP, free_port, in_a_home_of_its_own, last_row, opened_in_the_browser, press, serving
 from playwright.sync_api import expect
 
 import labkit as lk
@@ -142,28 +141,42 @@ def test_the_path_page_and_the_report_work_offline_on_a_phone(browser, cement, t
 def test_the_app_serves_a_file_behind_a_token(browser, people, tmp_path):
     people.to_csv(tmp_path / "my people.csv", sep=";", decimal=",")
     port, log = free_port(), tmp_path / "log"
-    private = {name: str(tmp_path / ".jupyter") for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR")}
-    command = [sys.executable, "-m", "labkit", "app", "my people.csv", "--no-browser", "--port", str(port)]
-    with serving(command, f"http://127.0.0.1:{port}/", log, cwd=tmp_path, env=os.environ | private):
+    command = [sys.executable, "-m", "labkit", "app", "my people.csv", "--port", str(port)]
+    with serving(command, f"http://127.0.0.1:{port}/", log, cwd=tmp_path, env=in_a_home_of_its_own(tmp_path)):
         page, elsewhere = browser.new_page(), []
         page.route(
-            lambda url: "127.0.0.1" not in url, lambda route: (elsewhere.append(route.request.url), route.abort())
+            lambda url: "127.0.0.1" not in url and url.startswith("http"),
+            lambda route: (elsewhere.append(route.request.url), route.abort()),
         )
         assert "labkit-chooser" not in page.request.get(f"http://127.0.0.1:{port}/").text()
-        page.goto(re.search(r"http://127\.0\.0\.1:\d+/\S*token=\w+", log.read_text())[0])
+        page.goto(opened_in_the_browser(tmp_path))
         page.get_by_label("Formula").fill("Metabol ~ Gastric * Sex", timeout=60_000)
         page.keyboard.press("Enter")
         expect(page.get_by_role("group", name="Metabol against Gastric")).to_be_visible()
         press(page, "Terms")
         expect(last_row(page, "intervals")).to_contain_text("0.012")
         press(page, "More")
-        press(page, "Save analysis")
-        expect(page.locator(".lk-status:visible")).to_contain_text(str(tmp_path / "analysis.json"))
+        for button, name in (("Report", "Metabol-report.html"), ("Save analysis", "Metabol-analysis.json")):
+            with page.expect_download() as download:
+                press(page, button)
+            assert download.value.suggested_filename == name
+        download.value.save_as(tmp_path / "analysis.json")
         page.get_by_label("Data", exact=True).select_option("hald_cement")
         expect(last_row(page, "intervals")).to_contain_text("282.51")
         with page.expect_file_chooser() as chooser:
             page.get_by_role("button", name="Upload").click()
         chooser.value.set_files(tmp_path / "analysis.json")
         expect(last_row(page, "intervals")).to_contain_text("0.012")
+        press(page, "Gastric:Sex")
+        expect(page.locator("[data-panel='news']")).to_contain_text("leaves out Gastric:Sex")
+        page.reload()
+        expect(page.locator("[data-panel='news']")).to_contain_text("leaves out Gastric:Sex", timeout=60_000)
+        expect(page.get_by_label("Data", exact=True)).to_have_value("analysis.json")
+        assert log.read_text().count("Kernel started") - log.read_text().count("Kernel shutdown") == 1
+        (tmp_path / "huge.csv").write_bytes(bytes(50_000_001))
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name="Upload").click()
+        chooser.value.set_files(tmp_path / "huge.csv")
+        expect(page.locator(".labkit-warn")).to_contain_text("over the limit of 50 MB")
         assert (page.locator(".cm-editor, .jp-InputArea:visible").count(), elsewhere) == (0, [])
         page.close()

@@ -1,13 +1,12 @@
 import io
 import random
 import zipfile
-from datetime import UTC, datetime
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from helpers import close, control
+from helpers import close
 
 import labkit as lk
 
@@ -168,37 +167,6 @@ def test_percentages_prices_and_dates_never_become_factors(cells):
     table = lk.read_data("\n".join(["x,y", *(f"{cell},{row}" for row, cell in enumerate(cells * 2))]).encode())
     with pytest.raises(lk.LabkitError, match=r"x holds (numbers with a unit|dates)"):
         lk.ols("y ~ x", table)
-
-
-def test_the_upload_uses_the_same_reader_and_a_new_formula_keeps_the_dropped_cases(people):
-    def upload(name, content):
-        control(chooser, "Upload").value = [
-            {"name": name, "type": "", "size": 0, "last_modified": datetime.now(UTC), "content": memoryview(content)}
-        ]
-
-    chooser = lk.explore()
-    upload("bad.csv", b"x,y\n1,2\n3,<b>\n5,6\n")
-    assert "Row 3, column &#x27;y&#x27;, has &#x27;&lt;b&gt;" in chooser.message.value
-    assert chooser.analysis.terms == ("x1", "x2", "x3", "x4")
-    upload("people.csv", people.to_csv(sep=";", decimal=",").encode("utf-16"))
-    chooser.analysis.drop([31, 32], "far out")
-    chooser.formula.value = "Metabol ~ Gastrik"
-    assert "Did you mean" in chooser.message.value
-    chooser.formula.value = "Metabol ~ Gastric * Sex"
-    chooser.source.value, chooser.source.value = "anscombe", "people.csv"
-    assert chooser.analysis.reasons == {31: "far out", 32: "far out"}
-    assert round(chooser.analysis.fit.coefficients().p_value.iloc[-1], 3) == 0.188
-
-
-def test_going_back_to_a_formula_finds_its_work(cement):
-    chooser = lk.explore(cement.assign(z=cement.x3.mask(cement.index == 4)))
-    chooser.formula.value = "y ~ x1"
-    chooser.analysis.drop(4, "spilled")
-    chooser.analysis.bookmark("here")
-    chooser.formula.value, chooser.formula.value = "y ~ x1 + z", "y ~ x2"
-    assert chooser.analysis.reasons == {4: "spilled"}
-    chooser.formula.value = "y~x1"
-    assert chooser.analysis.bookmarks == ("here",)
 
 
 def test_fuzzed_files_give_a_table_or_a_labkit_error():

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import close, panel, random_table, reference, rows, send, status, visit_every_page
+from helpers import close, control, pages, panel, random_table, reference, rows, send, status, visit_every_page
 
 import labkit as lk
-from labkit.charts.scene import Points, Status
 from labkit.formula.expression import quote
+from labkit.scene.marks import Points, Status
 
 VIEWS = [name for name in lk.__all__ if name.endswith(("Explorer", "Builder", "Stepper", "Matrix"))]
 BASE = random_table(4, 24)
@@ -47,6 +47,14 @@ FITTABLE = {
     "many levels": ("y ~ a + many", random_table(0, 60).assign(many=np.resize(list("abcdefghijklmnopqrst"), 60))),
     "polynomials": ("w ~ poly(a, 2) * h + I(b^2)", BASE),
 }
+NOTHING_TO_SHOW = {  # and the view says why
+    "RidgeExplorer": [
+        *("a duplicated column", "a constant column", "only a constant column", "a dependent column", "an empty cell"),
+        *("fewer cases than terms", "no intercept", "no terms"),
+    ],
+    "PartialResidualExplorer": ["only a constant column", "an empty cell", "no terms"],
+    "HuberExplorer": ["no residual df"],
+}
 
 
 @pytest.mark.parametrize("case", FITTABLE)
@@ -62,10 +70,10 @@ def test_every_page_of_every_view_and_every_export(case, tmp_path):
         for _ in range(2):
             visit_every_page(view)
             send(view, "toggle", 1)
-            assert "fault" not in status(view)
-        view.pages.index = 0
-        view.more.value = True
-        assert "fault" not in status(view)
+        pages(view).index = 0
+        is_blank = view.current_scene().rows[0].panels[0].title == "Nothing to show"
+        assert is_blank == (case in NOTHING_TO_SHOW.get(name, ())), name
+        control(view, "More").value = True
         if name in ("InfluenceExplorer", "ModelBuilder") and case in ("odd names", "text labels", "no residual df"):
             assert view.figure()._repr_png_()
         view.close()

@@ -4,10 +4,10 @@ from itertools import product
 
 import numpy as np
 import pytest
-from helpers import close, control, panel, reference, rows, send, status, visit_every_page
+from helpers import close, control, descendants, pages, panel, reference, rows, send, status, visit_every_page
 
 import labkit as lk
-from labkit.charts.scene import Line, Points
+from labkit.scene.marks import Line, Points
 
 TWO_LINES = "Metabol ~ Gastric * Sex"
 BRAIN = "log(Brain) ~ log(Body) + log(Gestation)"
@@ -47,7 +47,7 @@ def test_stepper_shows_where_the_paths_part(cement):
         "part at step 3: with all cases the search adds x2, but without case 3 it adds x3"
         in panel(view, "verdict").text
     )
-    view.pages.value = "Three methods"
+    pages(view).value = "Three methods"
     assert "forward, backward and stepwise end at the same model" in panel(view, "verdict").text
 
 
@@ -55,7 +55,7 @@ def test_play_runs_to_the_end_and_stops(cement):
     view = lk.SelectionStepper("y ~ .", cement)
     control(view, "Play").click()
     for _ in range(6):
-        send(view, "tick")
+        send(view, "/tick")
     assert view.analysis.step == 4
     assert control(view, "Play")
 
@@ -85,7 +85,7 @@ def test_a_burst_of_clicks_is_one_update(people):
 
 def test_a_brush_restricts_the_range_in_the_column_s_own_units(mammals):
     view = lk.InfluenceExplorer("log(Brain) ~ log(Body)", mammals)
-    send(view, "restrict", {"chart": "data", "from": float(panel(view, "data").x.to_unit(np.log(10))), "to": 1.1})
+    send(view, "restrict", {"from": np.log(10), "to": 99})
     assert set(view.dropped) == set(mammals.query("Body < 10").index)
     assert set(view.analysis.reasons.values()) == {"Range restricted to 11 ≤ Body"}
 
@@ -102,7 +102,7 @@ def test_reasons_come_from_a_guideline_or_in_the_student_s_words(people):
 def test_builder_calls_out_sign_flips_and_explains_the_hierarchy(cement, people):
     view = lk.ModelBuilder("y ~ .", cement)
     control(view, "x2").value = False
-    assert "Sign flip: x3 went from 0.1019 to −0.4100" in panel(view, "news").text
+    assert "Sign flip: x3 goes from 0.1019 to −0.4100" in panel(view, "news").text
     view = lk.ModelBuilder(TWO_LINES, people)
     control(view, "Sex").value = False
     assert status(view).startswith("Gastric:Sex went out too")
@@ -128,16 +128,15 @@ def test_log_switches(mammals, cement):
     assert not control(view, "log x1").value
 
 
-def test_linked_views_follow_but_only_the_open_one_is_redrawn(people):
-    bench = lk.explore(TWO_LINES, people)
-    bench.tabs.value = "Influence"
-    influence, frame = bench.view, bench.view.board.frame
-    bench.tabs.value = "Terms"
-    bench.analysis.drop([31, 32])
+def test_linked_views_follow_but_only_those_in_sight_are_redrawn(people):
+    study = lk.Analysis(TWO_LINES, people)
+    influence, builder = lk.InfluenceExplorer(study), lk.ModelBuilder(study)
+    influence.board.in_sight, frame = False, influence.board.frame
+    study.drop([31, 32])
     assert influence.board.frame is frame
-    assert rows(bench.view, "intervals")["Gastric:Sex[Female]"][4] == "0.188"
-    bench.tabs.value = "Influence"
-    assert rows(influence, "with-and-without")["Gastric:Sex[Female]"][6] == "0.188"
+    assert "0.188" in builder.board.frame["scene"]
+    influence.board.in_sight = True
+    assert "0.188" in influence.board.frame["scene"]
 
 
 @pytest.mark.parametrize(
@@ -146,16 +145,17 @@ def test_linked_views_follow_but_only_the_open_one_is_redrawn(people):
 def test_every_page_draws_live_and_as_a_figure(people, formula):
     bench = lk.explore(formula, people)
     bench.analysis.drop(32)
-    for tab in bench.tabs.options:
-        bench.tabs.value = tab
-        visit_every_page(bench.view)
+    for _, tab in pages(bench).options:
+        pages(bench).value = tab
+        visit_every_page(bench)
         assert bench.figure()._repr_png_().startswith(b"\x89PNG")
 
 
-def test_a_fault_in_a_callback_shows_in_the_view(people):
+def test_a_fault_in_a_callback_shows_in_the_view(people, caplog):
     view = lk.InfluenceExplorer(TWO_LINES, people)
     send(view, "toggle", 999)
     assert "IndexError" in status(view)
+    caplog.clear()
     assert view.dropped == ()
 
 
@@ -171,7 +171,7 @@ def test_subset_explorer_sorts_adopts_and_follows_dropped_cases(cement):
     assert view.analysis.terms == ("x2", "x3", "x4")
     view.analysis.drop(8)
     assert "Backward ends at x1 + x2 + x3" in panel(view, "now").text
-    view.pages.value = "Coefficients"
+    pages(view).value = "Coefficients"
     on_screen = marks(view, "slope-1", Points)[0].y[view.current_scene().names.index("x2 + x3 + x4")]
     close(on_screen, reference(["x2", "x3", "x4"], cement.drop(8)).params.x2)
 
@@ -179,8 +179,9 @@ def test_subset_explorer_sorts_adopts_and_follows_dropped_cases(cement):
 @pytest.mark.parametrize("name", [name for name in lk.__all__ if name.endswith("Demo")])
 def test_each_demo_draws_at_every_extreme_of_its_sliders(name):
     view = getattr(lk, name)()
-    for corner in product(*((slider.min, slider.max) for slider in view.sliders.values())):
-        for slider, value in zip(view.sliders.values(), corner, strict=True):
+    sliders = [each for each in descendants(view) if "labkit-slider" in each._dom_classes]
+    for corner in product(*((slider.min, slider.max) for slider in sliders)):
+        for slider, value in zip(sliders, corner, strict=True):
             slider.value = value
         visit_every_page(view)
         assert view.current_scene().charts

@@ -1,1 +1,0 @@
-"""Pure functions from results to descriptions of what to draw, and the matplotlib renderer for those descriptions."""

@@ -1,0 +1,19 @@
+"""The JavaScript and CSS. A page gets the modules joined end to end, so they need no build step."""
+
+import re
+from pathlib import Path
+
+
+def _read(*names: str) -> str:
+    return "\n".join((Path(__file__).parent / "static" / name).read_text("utf-8") for name in names)
+
+
+def _script(*modules: str) -> str:
+    """Each module comes after those that it imports. Their top-level names must all differ."""
+    return re.sub(r"^(import [^;]*;|export (?!default))", "", _read(*(f"{name}.js" for name in modules)), flags=re.M)
+
+
+BOARD = _script("dom", "marks", "input", "chart", "panels", "board")
+WIDGET = BOARD + _script("shell", "notebook", "widget")
+UPLOAD = _script("dom", "upload")
+STYLE = _read("board.css", "controls.css")

@@ -1,0 +1,139 @@
+"""What a view shows, as plain data: rows of charts, tables and notes.
+
+The live board and the matplotlib renderer both draw these, and know nothing else. Every string is plain text.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from numpy.typing import ArrayLike
+
+from labkit.engine.arrays import Ints
+from labkit.scene.axes import Axis
+from labkit.scene.controls import Action, Control
+from labkit.scene.marks import Mark
+
+
+@dataclass
+class Key:
+    """A legend's entry. Its symbol is "point", "flagged", "dropped", "line", "dashed" or "bar"."""
+
+    text: str
+    symbol: str = "line"
+    tone: str = "ink"
+
+
+@dataclass
+class Chart:
+    key: str
+    title: str
+    x: Axis
+    y: Axis
+    marks: list[Mark]
+    legend: Sequence[Key] | None = None  # an empty one still takes its line, so that charts side by side align
+    click: str = ""  # the actions that a click on a point, a drag across the plot, and a dragged point ask for
+    brush: str = ""
+    drag: str = ""
+    width: float = 1.0
+    along: str = ""  # what a brush tells the view that the x axis stands for
+    in_grid: bool = False  # then it leaves the same room on its left as its neighbours do
+
+    @property
+    def gutter(self) -> float:
+        """The room left of the plot, in ems."""
+        if self.in_grid:
+            return 4.6
+        longest = max((len(text) for _, text in self.y.ticks), default=0)
+        return 0.6 * min(max(longest, 4), 14) + (2.0 if self.y.label else 0.6)
+
+
+@dataclass
+class Gauge:
+    """A small picture in a table's cell. Every position is a share of the cell's width."""
+
+    spans: Sequence[tuple[float, float, str]]  # from, to, and a style: "bar" or "interval" or "ghost"
+    rules: Sequence[float] = ()
+    dot: float | None = None
+
+
+@dataclass
+class Cell:
+    text: str = ""
+    tone: str = ""
+    action: Action | None = None
+    gauge: Gauge | None = None
+    span: int = 1
+    shade: float = 0.0  # from -1 to 1
+    name: str = ""  # what a button does, in full, where its text is too short to tell
+
+
+Cells: TypeAlias = Sequence[str | Cell]
+
+
+@dataclass
+class Table:
+    key: str
+    title: str
+    columns: Sequence[tuple[str, float]]  # each one's alignment, "<" or ">", and its share of the width
+    head: Sequence[Cells]
+    rows: Sequence[Cells]
+    chosen: int | None = None  # the row to highlight, and to keep in sight
+    width: float = 1.0
+    wrap: bool = False
+
+
+@dataclass
+class Strip:
+    """A line of chips, such as the moves of a path."""
+
+    key: str
+    title: str
+    cells: Sequence[Cell]
+    width: float = 1.0
+    wrap: bool = False
+
+
+@dataclass
+class Note:
+    key: str
+    text: str = ""
+    tone: str = ""
+    title: str = ""
+    width: float = 1.0
+
+
+Panel: TypeAlias = Chart | Table | Strip | Note
+
+
+@dataclass
+class Row:
+    height: float  # a share of the scene's height; about a line of text for each 1.4
+    panels: Sequence[Panel]
+
+
+@dataclass
+class Scene:
+    rows: Sequence[Row]
+    hint: str = ""  # what can be done here; a picture leaves it out
+    names: Sequence[str] = field(default_factory=tuple)  # of the cases or models that points stand for
+    details: tuple[Ints, dict[str, ArrayLike]] | None = None  # some of those items, and numbers to show on pointing
+    caveat: str = ""  # what is not drawn, if anything
+    controls: Sequence[Sequence[Control]] = ()  # in rows, above the panels
+
+    @property
+    def charts(self) -> dict[str, Chart]:
+        return {panel.key: panel for row in self.rows for panel in row.panels if isinstance(panel, Chart)}
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        return {panel.key: panel for row in self.rows for panel in row.panels if isinstance(panel, Table)}
+
+
+def only_words(text: str, tone: str = "muted", title: str = "") -> Scene:
+    return Scene([Row(31, [Note("words", text, tone, title)])])
+
+
+def columns(layout: str) -> list[tuple[str, float]]:
+    """Table columns from a shorthand: "<2 >1" is a left-aligned column twice as wide as a right-aligned one."""
+    return [(each[0], float(each[1:])) for each in layout.split()]

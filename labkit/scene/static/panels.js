@@ -1,0 +1,151 @@
+// Tables, strips of chips, and notes.
+
+/** @import { Board } from "./board.js" */
+import { each, make, put, round, toneClass } from "./dom.js";
+
+/** @param {number} share */
+const percent = (share) => `${round(100 * share)}%`;
+
+/**
+ * @param {HTMLElement} button
+ * @param {CellSpec} cell
+ * @param {Board} board
+ */
+function drawButton(button, { text, tone, name, action }, board) {
+  put(button, { type: "button", text, class: toneClass(tone), "aria-label": name ?? null, title: name ?? text });
+  button.onclick = () => {
+    if (action) board.send(...action);
+  };
+}
+
+/**
+ * @param {Element} element
+ * @param {GaugeSpec} gauge
+ */
+function drawGauge(element, { spans, rules, dot }) {
+  put(element, { class: "lk-gauge" });
+  const parts = [
+    ...rules.map((at) => ({ class: "lk-gauge-rule", style: `left:${percent(at)}` })),
+    ...(dot === null ? [] : [{ class: "lk-gauge-dot", style: `left:${percent(dot)}` }]),
+    ...spans.map(([from, to, style]) => ({
+      class: `lk-gauge-${style}`,
+      style: `left:${percent(from)};width:${percent(to - from)}`,
+    })),
+  ];
+  each(element, parts, "i", put);
+}
+
+export class Table {
+  /** @type {number | null} */
+  chosen = null;
+
+  /**
+   * @param {Element} element
+   * @param {Board} board
+   */
+  constructor(element, board) {
+    this.board = board;
+    this.scroller = make("div", "lk-scroller", element);
+    this.table = make("table", "", this.scroller);
+    this.columns = make("colgroup", "", this.table);
+    this.head = make("thead", "", this.table);
+    this.body = make("tbody", "", this.table);
+  }
+
+  /** @param {TableSpec} spec */
+  update(spec) {
+    const total = spec.columns.reduce((sum, [, share]) => sum + share, 0);
+    // Rows spread out where there is room.
+    const height = `height:min(100%,${1.5 * spec.head.length + 2 * spec.rows.length}em)`;
+    put(this.table, { class: spec.wrap ? "lk-wrap" : "", style: height });
+    each(this.columns, spec.columns, "col", (column, [, share]) =>
+      put(column, { style: `width:${percent(share / total)}` }),
+    );
+    each(this.head, spec.head, "tr", (row, cells) => this.drawRow(row, cells, spec, true));
+    each(this.body, spec.rows, "tr", (row, cells, index) => {
+      put(row, { class: index === spec.chosen ? "lk-chosen" : "" });
+      this.drawRow(row, cells, spec, false);
+    });
+    if (spec.chosen !== this.chosen && spec.rows.length > 5) requestAnimationFrame(() => this.reveal());
+    this.chosen = spec.chosen;
+  }
+
+  /**
+   * @param {Element} row
+   * @param {(string | CellSpec)[]} given
+   * @param {TableSpec} spec
+   * @param {boolean} inHead
+   */
+  drawRow(row, given, spec, inHead) {
+    let column = 0;
+    const cells = given.map((cell) => /** @type {CellSpec} */ (typeof cell === "string" ? { text: cell } : cell));
+    const tag = (/** @type {CellSpec} */ cell) => (inHead && cell.text ? "th" : "td");
+    each(row, cells, tag, (element, cell) => {
+      const { span = 1, shade = 0, text = "" } = cell;
+      let align = spec.columns[column][0] === ">" ? "lk-right" : "";
+      if (span > 1) align = inHead ? "lk-centre" : "";
+      const style = shade
+        ? `--shade:${percent(0.4 * Math.abs(shade))};--hue:var(--lk-group${shade < 0 ? 1 : 0})`
+        : null;
+      put(element, { class: `${align} ${toneClass(cell.tone)}`, colspan: span, style });
+      each(element, [cell], contentTag, (content) => {
+        if (cell.action) drawButton(content, cell, this.board);
+        else if (cell.gauge) drawGauge(content, cell.gauge);
+        else put(content, { text, title: text.length > 9 ? text : null });
+      });
+      column += span;
+    });
+  }
+
+  /** Scrolls the table, but not the notebook, to the chosen row. */
+  reveal() {
+    const [row, { scroller }] = [this.body.children[this.chosen ?? -1], this];
+    if (!(row instanceof HTMLElement)) return;
+    const highest = row.offsetTop - this.head.offsetHeight;
+    const lowest = row.offsetTop + row.offsetHeight - scroller.clientHeight;
+    scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, lowest), highest);
+  }
+}
+
+/** @param {CellSpec} cell */
+function contentTag(cell) {
+  if (cell.action) return "button";
+  return cell.gauge ? "div" : "span";
+}
+
+export class Strip {
+  length = Number.POSITIVE_INFINITY;
+
+  /**
+   * @param {Element} element
+   * @param {Board} board
+   */
+  constructor(element, board) {
+    this.board = board;
+    this.chips = make("div", "lk-chips", element);
+  }
+
+  /** @param {StripSpec} spec */
+  update(spec) {
+    put(this.chips, { class: spec.wrap ? "lk-chips lk-several-lines" : "lk-chips" });
+    each(this.chips, spec.cells, contentTag, (chip, cell) => {
+      if (cell.action) drawButton(chip, cell, this.board);
+      else put(chip, { text: cell.text, class: toneClass(cell.tone) });
+    });
+    const grew = spec.cells.length > this.length;
+    this.length = spec.cells.length;
+    if (grew && this.length > 4) requestAnimationFrame(() => this.chips.scrollTo(this.chips.scrollWidth, 0));
+  }
+}
+
+export class Note {
+  /** @param {Element} element */
+  constructor(element) {
+    this.text = make("div", "", element);
+  }
+
+  /** @param {NoteSpec} spec */
+  update(spec) {
+    put(this.text, { text: spec.text, class: `lk-text ${toneClass(spec.tone)}` });
+  }
+}

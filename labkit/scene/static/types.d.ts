@@ -1,0 +1,122 @@
+// A scene as `encoding.py` writes it. Only the type check reads this file.
+
+/** Where a mark's arrays start in the block of numbers, how long each is, and how many there are. */
+type Packed = [number, number, number];
+type Arrays = Float32Array[];
+type Place = [number, number];
+type Attributes = Record<string, string | number | boolean | null | undefined>;
+type Send = (action: string, value: unknown, gesture?: string) => void;
+
+interface MarkSpec {
+  kind: "points" | "line" | "bars";
+  packed: Packed;
+  data: Arrays;
+  size: number;
+  tone: string;
+  dashed: boolean;
+  width: number;
+}
+
+interface AxisSpec {
+  label: string;
+  low: number;
+  high: number;
+  ticks: [number, string][];
+}
+
+interface KeySpec {
+  text: string;
+  symbol: "line" | "dashed" | "bar" | "point" | "flagged" | "dropped";
+  tone: string;
+}
+
+interface PanelSpec {
+  kind: "Chart" | "Table" | "Strip" | "Note";
+  key: string;
+  title: string;
+  width: number;
+  marks?: MarkSpec[];
+}
+
+interface ChartSpec extends PanelSpec {
+  x: AxisSpec;
+  y: AxisSpec;
+  gutter: number;
+  marks: MarkSpec[];
+  labels: { x: number; y: number; side: number; lift: number; text: string; tone: string }[];
+  legend: KeySpec[] | null;
+  click: string;
+  brush: string;
+  drag: string;
+  along: string;
+}
+
+interface GaugeSpec {
+  spans: [number, number, string][];
+  rules: number[];
+  dot: number | null;
+}
+
+interface CellSpec {
+  text?: string;
+  tone?: string;
+  action?: [string, unknown];
+  gauge?: GaugeSpec;
+  span?: number;
+  shade?: number;
+  name?: string;
+}
+
+interface TableSpec extends PanelSpec {
+  columns: [string, number][];
+  head: (string | CellSpec)[][];
+  rows: (string | CellSpec)[][];
+  chosen: number | null;
+  wrap: boolean;
+}
+
+interface StripSpec extends PanelSpec {
+  cells: CellSpec[];
+  wrap: boolean;
+}
+
+interface NoteSpec extends PanelSpec {
+  text: string;
+  tone: string;
+}
+
+interface SceneSpec {
+  rows: { height: number; panels: PanelSpec[] }[];
+  details?: { labels: string[]; packed: Packed };
+  status: [string, string];
+  handled?: string;
+  after?: [number, string] | null;
+}
+
+/** The room inside a chart's axes, in pixels. */
+interface Plot {
+  left: number;
+  top: number;
+  width: number;
+  height: number;
+  em: number;
+  names: string[];
+  usable: boolean;
+}
+
+interface Panel {
+  update(spec: PanelSpec): void;
+  highlight?(): void;
+  close?(): void;
+}
+
+/** What anywidget gives a script. The manager differs from one front end to the next. */
+interface Model {
+  get(name: string): any;
+  set(name: string, value: unknown): void;
+  save_changes(): void;
+  on(event: string, handler: (...details: any[]) => void): void;
+  off(event: string, handler: (...details: any[]) => void): void;
+  send(content: unknown, callbacks?: unknown, buffers?: ArrayBuffer[]): void;
+  widget_manager?: any;
+}

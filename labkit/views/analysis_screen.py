@@ -1,0 +1,119 @@
+"""What the views of an Analysis share: its snapshot, dropping cases, and the model on screen."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from labkit.analysis.code import LANGUAGES
+from labkit.analysis.snapshot import Snapshot
+from labkit.api.fit import Fit
+from labkit.engine.arrays import Floats
+from labkit.errors import DataError, LabkitError
+from labkit.formats import count
+from labkit.scene.marks import Points
+from labkit.scene.panels import Scene, Table
+from labkit.text.summary import cautions
+from labkit.views.common.cases import Cases, groups_of
+from labkit.views.screen import Screen
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnalysisScreen(Screen):
+    """A `Screen` of data. It has `fit`, the model on screen, and the action "toggle", which drops or restores a case.
+
+    Parameters
+    ----------
+    analysis : Snapshot
+        `lk.View` supplies it.
+    page, said : str
+        As for `Screen`.
+
+    Examples
+    --------
+    >>> from labkit.scene import Note, Row, Scene
+    >>> class Count(lk.AnalysisScreen):
+    ...     def draw(self):
+    ...         return Scene([Row(1, [Note("n", f"{self.fit.n} cases")])])
+    >>> study.drop(3); lk.View(Count, study).current_scene().rows[0].panels[0].text
+    '12 cases'
+    """
+
+    analysis: Snapshot
+
+    languages: ClassVar[Mapping[str, str]] = LANGUAGES
+    code_hint = "First name your table data, as in data = cement. This code then leaves the model on screen in fit."
+
+    def with_analysis(self, analysis: Snapshot) -> Self:
+        """Every change of the analysis comes through here, whichever view or cell made it."""
+        return replace(self, analysis=analysis)
+
+    def on_screen(self) -> Snapshot:
+        """The analysis whose adopted model is the one on screen. The code, the report and `fit` all come from it."""
+        return self.analysis
+
+    @property
+    def fit(self) -> Fit:
+        return Fit(self.on_screen().fit)
+
+    def points(self, x: Floats, y: Floats, flagged: Any = None) -> Points:
+        """From values for the cases in the fit, a mark whose points can be clicked. Dropped cases are not drawn."""
+        cases = Cases(self.analysis, groups_of(self.analysis.design, self.analysis.fit.formula))
+        everyone = np.full((2, len(cases.kept)), np.nan)
+        everyone[:, cases.kept] = x, y
+        cases.status[cases.kept] = 0 if flagged is None else flagged
+        return cases.points(everyone[0], everyone[1])
+
+    def answers(self) -> dict[str, Any]:
+        """What is on screen as plain values, by the kind of homework question that each can answer."""
+        return {"cases": list(self.analysis.dropped), "terms": list(self.on_screen().fit.terms)}
+
+    def further_code(self) -> dict[str, str]:
+        """By language, the lines that follow the fit and give the rest of what this view shows."""
+        return {}
+
+    def code(self, language: str) -> str:
+        return self.on_screen().code(language, self.further_code())
+
+    def for_report(self) -> tuple[str, Table | None]:
+        """What a report of the least-squares fit must add, to be true to this screen."""
+        return "", None
+
+    def item_names(self) -> Sequence[str]:
+        return self.analysis.design.labels
+
+    def notes(self, scene: Scene) -> list[str]:
+        left_out = self.analysis.design.left_out
+        notes = [f"{count(len(labels), 'row')} left out ({cause})." for cause, labels in left_out.items()]
+        notes = [*super().notes(scene), *notes]
+        with suppress(LabkitError):
+            notes = [*cautions(self.on_screen().fit), *notes]
+        return notes
+
+    def on_toggle(self, row: int) -> Self:
+        analysis = self.analysis
+        case, label = [analysis.design.cases[row]], analysis.design.labels[row]
+        if row in analysis.state.dropped_rows:
+            return self.with_analysis(analysis.restore(case)).saying(f"Restored {label}.")
+        return self.with_analysis(analysis.drop(case)).saying(f"Dropped {label}. Click its cross to restore it.")
+
+    def on_select(self, options: Mapping[str, Any]) -> Self:
+        return self.with_analysis(self.analysis.select(**options))
+
+    def restricted(self, brush: Mapping[str, Any], column: str, along: Floats) -> Self:
+        """Keep the cases under a brush. `along` is each case's place on the chart's x axis."""
+        inside = (along >= brush["from"]) & (along <= brush["to"])
+        if not inside.any():
+            raise DataError("No case lies in that range. Drag across the cases that you want to keep.")
+        values = np.asarray(self.analysis.design.sources[column])
+        low, high = float(values[inside].min()), float(values[inside].max())
+        ends = low if low > values.min() else None, high if high < values.max() else None
+        outside = count(int(((values < low) | (values > high)).sum()), "case")
+        screen = self.with_analysis(self.analysis.restrict(column, *ends))
+        return screen.saying(f"Keeping {column} from {low:.10g} to {high:.10g}, which drops {outside}.")
+
+    def adopting(self, terms: list[str]) -> Self:
+        screen = self.with_analysis(self.analysis.use(terms))
+        return screen.saying(f"The model is now {screen.analysis.fit.formula}, here and in every linked view.")

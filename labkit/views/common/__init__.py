@@ -1,0 +1,1 @@
+"""Charts, tables and controls that several views share."""

@@ -1,0 +1,127 @@
+"""The influence view's settings, controls and actions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from labkit.analysis.snapshot import Snapshot
+from labkit.errors import DataError
+from labkit.formats import listing
+from labkit.scene.controls import Button, Control, Menu, Switch, Text
+from labkit.scene.panels import Scene
+from labkit.views.analysis_screen import AnalysisScreen
+from labkit.views.common.fitted import backdrop_of
+from labkit.views.influence.panels import PAGES, influence_scene, measure_choices
+from labkit.views.influence.question import question_rows
+from labkit.views.influence.reasons import MOST_LISTED, reasons_scene
+from labkit.views.screen import chosen
+
+REASONS = "Reasons"
+UNEXPLAINED = -1
+
+
+@dataclass(frozen=True, kw_only=True)
+class InfluenceScreen(AnalysisScreen):
+    against: str = ""
+    measure: str = "cooks_d"
+    whom: int = UNEXPLAINED  # the row that a reason is for
+    predict: bool = False
+    slope: str = ""  # the one that Predict asks about
+    asked: int | None = None  # the row that it asks about. The answer shows once that is dropped
+    guess: str | None = None
+
+    title = "Influence"
+
+    def pages(self) -> tuple[str, ...]:
+        return (*PAGES, REASONS)
+
+    def with_analysis(self, analysis: Snapshot) -> Self:
+        return replace(self, analysis=analysis, asked=None, guess=None)
+
+    def _against(self) -> Menu:
+        options = tuple(backdrop_of(self.analysis).choices)
+        shown = "data" in PAGES.get(self.page, ())
+        return Menu("against", "Plot against", chosen(self.against, options), options, shown=shown)
+
+    def _measure(self) -> Menu:
+        options, shown = measure_choices(self.analysis.fit), "measure" in PAGES.get(self.page, ())
+        return Menu("measure", "Measure", chosen(self.measure, options.values()), options, shown=shown)
+
+    def _slope(self) -> Menu:
+        fit, plotted = self.analysis.fit, backdrop_of(self.analysis).choices[self._against().value].name
+        slopes = [fit.names[each] for each in fit.estimated if fit.columns[each].parts]
+        options = tuple(sorted(slopes, key=lambda name: name != plotted))
+        shown = self.predict and self.page != REASONS and len(options) > 1
+        return Menu("slope", "Slope", chosen(self.slope, options) if options else None, options, shown=shown)
+
+    def _whom(self) -> Menu:
+        exclusions, labels = self.analysis.state.exclusions, self.analysis.design.labels
+        options = {labels[each.row]: each.row for each in reversed(exclusions[-MOST_LISTED:])}
+        if not exclusions or not all(each.reason for each in exclusions):
+            options = {"those without one": UNEXPLAINED} | options
+        return Menu("whom", "Reason for", chosen(self.whom, options.values()), options, shown=self.page == REASONS)
+
+    def controls(self) -> list[list[Control]]:
+        exclusions, whom, reasons = self.analysis.state.exclusions, self._whom(), self.page == REASONS
+        reason = next((each.reason for each in exclusions if each.row == whom.value), "")
+        words = Text("reason", "in your words", reason, "why?", "Record", shown=reasons, enabled=bool(exclusions))
+        restore = Button("restore", "Restore all", tip="Bring back every dropped case", enabled=bool(exclusions))
+        predict = Switch("predict", "Predict", self.predict, tip="Guess what a case does first", shown=not reasons)
+        return [[self._against(), self._measure(), whom, words, restore, predict, self._slope()]]
+
+    def draw(self) -> Scene:
+        if self.page == REASONS:
+            return reasons_scene(self.analysis)
+        against = backdrop_of(self.analysis).choices[self._against().value]
+        above = question_rows(self.analysis, self._slope().value, self.asked, self.guess) if self.predict else []
+        return influence_scene(self.analysis, self.page, against, self._measure().value, self.asked, above)
+
+    @property
+    def is_asking(self) -> bool:
+        return self.asked is not None and self.asked not in self.analysis.state.dropped_rows
+
+    def on_toggle(self, row: int) -> Self:
+        if row in self.analysis.state.dropped_rows:
+            return super().on_toggle(row)
+        if self.predict and self._slope().value:
+            return replace(self, asked=row, guess=None).saying("Choose an answer, or press Page Down to reveal it.")
+        screen = super().on_toggle(row)
+        return screen.saying(f"{screen.said} Record your reason on the Reasons page.")
+
+    def on_guess(self, guess: str | None) -> Self:
+        if self.asked is None or not self.is_asking:
+            return self
+        return replace(super().on_toggle(self.asked), asked=self.asked, guess=guess, said="")
+
+    def on_step(self, by: int) -> Self:
+        return self.on_guess(None) if by > 0 and self.is_asking else self.turned(by)
+
+    def on_predict(self, on: bool) -> Self:
+        return replace(self, predict=bool(on), asked=None, guess=None)
+
+    def on_slope(self, slope: str) -> Self:
+        return replace(self, slope=slope, asked=self.asked if self.is_asking else None, guess=None)
+
+    def on_restore(self, _: None) -> Self:
+        return self.with_analysis(self.analysis.restore())
+
+    def on_reason(self, reason: str) -> Self:
+        design, whom = self.analysis.design, self._whom().value
+        exclusions = self.analysis.state.exclusions
+        rows = [each.row for each in exclusions if each.row == whom or (whom == UNEXPLAINED and not each.reason)]
+        if not rows:
+            raise DataError("Drop a case first, then say why.")
+        screen = self.with_analysis(self.analysis.drop(design.cases[rows], reason))
+        return screen.saying(f"Recorded for {listing(design.labels[row] for row in rows)}.")
+
+    def on_restrict(self, brush: Mapping[str, Any]) -> Self:
+        backdrop = backdrop_of(self.analysis)
+        against = backdrop.choices[self._against().value]
+        if against.kind != "data":
+            raise DataError("This axis is not a column of the table. To keep a range, choose one under “Plot against”.")
+        return self.restricted(brush, against.name, backdrop.along(against.name)[1])
+
+    def further_code(self) -> dict[str, str]:
+        weighted = self.analysis.design.weights is not None
+        in_statsmodels = "fit.summary()" if weighted else "fit.get_influence().summary_frame()"
+        return {"labkit": "fit.influence()", "statsmodels": in_statsmodels, "r": "influence.measures(fit)"}

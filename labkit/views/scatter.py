@@ -1,0 +1,187 @@
+"""ScatterMatrix, the first look at the data: a scatterplot matrix, and boxplots by group."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from labkit import formats
+from labkit.analysis.snapshot import Snapshot
+from labkit.engine.arrays import Floats
+from labkit.errors import DataError, require_choice
+from labkit.formula.columns import Factor
+from labkit.formula.design import Design
+from labkit.regression.collinearity import correlations
+from labkit.scene.axes import Axis
+from labkit.scene.controls import Control, Menu, Switch
+from labkit.scene.marks import Bars, Mark, segments
+from labkit.scene.panels import Chart, Note, Panel, Row, Scene, only_words
+from labkit.views.analysis_screen import AnalysisScreen
+from labkit.views.common.cases import CLICK_HINT, MOST_DRAWN, Cases, groups_of, with_units
+from labkit.views.screen import chosen
+
+MOST_PREDICTORS = 4  # on one page of the matrix
+MOST_BOXES = 12
+PAIRS, BOXES = "Scatterplots", "By group"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScatterScreen(AnalysisScreen):
+    logged: tuple[str, ...] | None = None  # by default, the columns that the formula takes the log of
+    columns: str = ""  # which batch of them is shown
+    by: str = ""
+
+    title = "Data"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.logged is None:
+            design = self.analysis.design
+            variables = (design.formula.response, *design.formula.predictors)
+            logged = {each.sources[0] for each in variables if each.function in ("log", "log2", "log10")}
+            object.__setattr__(self, "logged", tuple(name for name in numeric_columns(design) if name in logged))
+
+    def pages(self) -> tuple[str, ...]:
+        if not factors(self.analysis.design):
+            return (PAIRS,)
+        return (PAIRS, BOXES) if len(numeric_columns(self.analysis.design)) > 1 else (BOXES,)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        batches = column_batches(self.analysis.design)
+        return batches[chosen(self.columns, batches)]
+
+    def controls(self) -> list[list[Control]]:
+        batches, groupings = tuple(column_batches(self.analysis.design)), tuple(factors(self.analysis.design))
+        switches = [Switch("switch_log", f"log {name}", name in (self.logged or ()), name) for name in self.names]
+        show = Menu("columns", "Show", chosen(self.columns, batches), batches, shown=len(batches) > 1)
+        return [
+            [show, Menu("by", "Group by", chosen(self.by, groupings), groupings, shown=self.page == BOXES), *switches]
+        ]
+
+    def draw(self) -> Scene:
+        if self.page == PAIRS:
+            return matrix_scene(self.analysis, self.names, self.logged or ())
+        by = chosen(self.by, factors(self.analysis.design))
+        return boxplot_scene(self.analysis, self.names, self.logged or (), by)
+
+    def on_log(self, names: str | Iterable[str]) -> Self:
+        design, names = self.analysis.design, [names] if isinstance(names, str) else list(names)
+        for name in names:
+            require_choice("numeric column", name, numeric_columns(design))
+            if (values := np.asarray(design.sources[name])).min() <= 0:
+                case = design.labels[values.argmin()]
+                raise DataError(f"{name} is {values.min():g} for case {case}, and only positive numbers have a log.")
+        return replace(self, logged=tuple(name for name in numeric_columns(design) if name in names))
+
+    def on_switch_log(self, name: str) -> Self:
+        return self.on_log(set(self.logged or ()) ^ {name})
+
+    def on_restrict(self, brush: Mapping[str, Any]) -> Self:
+        column = brush["along"]
+        return self.restricted(brush, column, plotted(self.analysis.design, column, self.logged or ()))
+
+    def answers(self) -> dict[str, Any]:
+        return {"cases": list(self.analysis.dropped)}
+
+
+def column_batches(design: Design) -> dict[str, tuple[str, ...]]:
+    """The response with a page's worth of predictors, by the label that a menu shows."""
+    names = numeric_columns(design)
+    batches = [names[start : start + MOST_PREDICTORS] for start in range(1, len(names), MOST_PREDICTORS)] or [[]]
+    return {", ".join(batch): (*names[:1], *batch) for batch in batches}
+
+
+def numeric_columns(design: Design) -> list[str]:
+    """The response's first."""
+    grouping = {each.sources[0] for each in design.formula.predictors if each.function == "C"}
+    return [
+        name for name in design.formula.sources if not isinstance(design.sources[name], Factor) and name not in grouping
+    ]
+
+
+def factors(design: Design) -> dict[str, Factor]:
+    values = ((variable.name, design.values[variable]) for variable in design.formula.predictors)
+    return {name: value for name, value in values if isinstance(value, Factor) and len(value.levels) <= MOST_BOXES}
+
+
+def plotted(design: Design, name: str, logged: Collection[str]) -> Floats:
+    values = np.asarray(design.sources[name])
+    return np.log10(values) if name in logged else values
+
+
+def _axis(analysis: Snapshot, name: str, logged: Collection[str], ticks: int) -> Axis:
+    values = plotted(analysis.design, name, logged)
+    if name in logged:
+        return Axis.logarithmic(f"{name}, log", values, ticks=ticks)
+    return Axis.covering(name if ticks < 5 else with_units(analysis, name), values, ticks=ticks)
+
+
+def matrix_scene(analysis: Snapshot, names: Sequence[str], logged: Collection[str]) -> Scene:
+    """The lower triangle, with the response (the first name) up the side of the bottom row."""
+    design, names = analysis.design, [*names[1:], *names[:1]]
+    size = len(names) - 1
+    if size < 1:
+        return only_words("A scatterplot needs two numeric columns.")
+    cases = Cases(analysis, groups_of(design, design.formula), most=MOST_DRAWN if size < 3 else MOST_DRAWN // 2)
+    values = [plotted(design, name, logged) for name in names]
+    axes = [_axis(analysis, name, logged, 7 if size == 1 else 4) for name in names]
+    kept = np.column_stack(values)[cases.kept]
+    r = correlations(kept - kept.mean(axis=0))
+    rows = []
+    for up in range(1, size + 1):
+        panels: list[Panel] = []
+        for across in range(up):
+            x, y = values[across], values[up]
+            marks: list[Mark] = [cases.points(x, y, 1 if size < 3 else 0.8)]
+            x_axis = axes[across] if up == size else replace(axes[across], label="")
+            y_axis = axes[up] if across == 0 else replace(axes[up], label="")
+            legend = cases.legend() + cases.dropped_key() if size == 1 else None
+            title = f"r = {formats.fixed(r[up, across])}"
+            chart = Chart(f"pair-{across}-{up}", title, x_axis, y_axis, marks, legend, "toggle", "restrict")
+            panels.append(replace(chart, along=names[across], in_grid=size > 1))
+        if up < size:
+            units = [with_units(analysis, name) for name in names if name in analysis.units]
+            key = [f"{shape} {name}" for shape, name in zip("●▲■◆▼⬟▶⬢", cases.groups.names, strict=False) if name]
+            text = "\n".join(filter(None, ["   ".join(key), *units])) if up == 1 else ""
+            panels += [
+                Note(f"beside-{up}-{each}", text if each == size - 1 else "", "muted") for each in range(up, size)
+            ]
+        rows.append(Row(31 / size + (1.4 if up == size else 0), panels))
+    hint = "Click a point to drop or restore it. Drag to keep only a range. The log switches do not change the model."
+    return Scene(rows, hint, cases.names, caveat=cases.sampling)
+
+
+def boxplot_scene(analysis: Snapshot, names: Sequence[str], logged: Collection[str], by: str) -> Scene:
+    factor = factors(analysis.design)[by]
+    cases = Cases(analysis, groups_of(analysis.design, analysis.design.formula))
+    x_axis = Axis.categories(by, factor.levels)
+    # Spread the points sideways, by a fixed pattern, so that equal values do not hide one another.
+    x = factor.codes + 0.36 * (np.arange(len(factor.codes)) * 0.618 % 1 - 0.5)
+    panels: list[Panel] = []
+    for name in names[:3]:
+        y = plotted(analysis.design, name, logged)
+        summaries = np.array(
+            [five_numbers(y[cases.kept & (factor.codes == code)]) for code in range(len(factor.levels))]
+        )
+        low, first, median, third, high = summaries.T
+        at = np.arange(len(factor.levels))
+        marks: list[Mark] = [
+            Bars(at - 0.3, at + 0.3, first, third, "faint"),
+            segments([at, at], [low, third], [at, at], [first, high]),
+            segments(at - 0.3, median, at + 0.3, median, "ink", 2),
+            cases.points(x, y),
+            cases.labels(x, y, []),
+        ]
+        axes = x_axis, _axis(analysis, name, logged, 7)
+        panels.append(Chart(f"box-{len(panels)}", f"{name} by {by}", *axes, marks, cases.legend(), click="toggle"))
+    hint = f"A box holds the middle half of a group, and its line is the median. {CLICK_HINT}"
+    return Scene([Row(31, panels)], hint, cases.names, caveat=cases.sampling)
+
+
+def five_numbers(values: Floats) -> list[float]:
+    """The quartiles, and whiskers to the furthest values within 1.5 box lengths."""
+    first, median, third = np.quantile(values, [0.25, 0.5, 0.75])
+    inside = values[(values >= first - 1.5 * (third - first)) & (values <= third + 1.5 * (third - first))]
+    return [min(inside.min(), first), first, median, third, max(inside.max(), third)]

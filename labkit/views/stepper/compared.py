@@ -1,0 +1,114 @@
+"""The stepper's pages that set paths side by side."""
+
+import math
+
+from labkit import formats
+from labkit.analysis.snapshot import Snapshot
+from labkit.errors import LabkitError
+from labkit.regression.criteria import CRITERIA, criteria_of
+from labkit.regression.least_squares import LeastSquares
+from labkit.regression.path import Selection
+from labkit.regression.stepwise import METHODS
+from labkit.scene.panels import Cell, Cells, Note, Panel, Row, Scene, Strip, Table, columns
+from labkit.text.narration import METHOD_NAMES
+from labkit.views.common.cases import without_whom
+from labkit.views.common.tables import term_vifs, vif_heading
+from labkit.views.stepper.steps import all_data_path, move_name, parting
+
+MOST_CHIPS = 40
+
+
+def paths_by_method(analysis: Snapshot) -> dict[str, Selection | str]:
+    """Each method's path; or why it has none, as when backward elimination has too few cases to start from."""
+    paths: dict[str, Selection | str] = {}
+    for method in METHODS:
+        try:
+            paths[method] = analysis.path_by(method)
+        except LabkitError as error:
+            paths[method] = str(error)
+    return paths
+
+
+def methods_scene(analysis: Snapshot, step: int) -> Scene:
+    state = analysis.state
+    panels: list[Panel] = []
+    endings: list[Panel] = []
+    ends: dict[tuple[str, ...], list[str]] = {}
+    for method, path in paths_by_method(analysis).items():
+        if isinstance(path, str):
+            panels.append(Note(f"no-{method}", path, "muted", METHOD_NAMES[method]))
+            endings.append(Note(f"end-{method}"))
+        else:
+            panels.append(_moves_table(path, method, METHOD_NAMES[method], min(step, path.last + 1) or None))
+            endings.append(_ending(path, method))
+            ends.setdefault(path.terms, []).append(method)
+    if len(ends) == 1:
+        verdict = (
+            f"{formats.listing(next(iter(ends.values())))} end at the same model. That does not make it the best one."
+        )
+    else:
+        agreeing = "".join(f" Only {formats.listing(each)} agree." for each in ends.values() if len(each) > 1)
+        verdict = f"the methods end at {len(ends)} different models.{agreeing}"
+    who = f", {without_whom(analysis)}" if state.exclusions else ""
+    note = Note("verdict", f"With the same data and settings{who}, {verdict}", "lead")
+    return Scene([Row(3, [note]), Row(18, panels), Row(10, endings)], "Next makes each method's next move.")
+
+
+def with_and_without_scene(analysis: Snapshot) -> Scene:
+    path, everyone = analysis.path, all_data_path(analysis) or analysis.path
+    labels, dropped = analysis.design.labels, analysis.state.dropped_rows
+    offered = range(len(labels)) if len(labels) <= MOST_CHIPS else dropped[:MOST_CHIPS]
+    chips = [
+        Cell(f"✕ {labels[row]}", "warn", ("toggle", row)) if row in dropped else Cell(labels[row], "", ("toggle", row))
+        for row in offered
+    ]
+    part = parting(path, everyone)
+    panels: list[Panel] = [_moves_table(everyone, "everyone", f"All {len(labels):,} cases", part)]
+    endings: list[Panel] = [_ending(everyone, "everyone")]
+    if dropped:
+        who = without_whom(analysis)
+        panels.append(_moves_table(path, "remaining", f"W{who[1:]}", part))
+        endings.append(_ending(path, "remaining"))
+        verdict = _verdict(path, everyone, part, who)
+    else:
+        panels.append(Note("waiting", "The path without the dropped cases will appear here.", "muted"))
+        endings.append(Note("end-waiting"))
+        verdict = "Drop a case, here or in a linked view, to see whether the path depends on it."
+    rows = [
+        Row(4 if len(chips) > 14 else 2.4, [Strip("cases", "Drop or restore" if chips else "", chips, wrap=True)]),
+        Row(3, [Note("verdict", verdict, "lead")]),
+    ]
+    return Scene([*rows, Row(15.6, panels), Row(10, endings)], "The highlighted step is where the two paths part.")
+
+
+def _verdict(path: Selection, everyone: Selection, part: int | None, who: str) -> str:
+    if part is None:
+        return f"The path is the same with all cases and {who}."
+
+    def does(each: Selection) -> str:
+        return f"{each.moves[part - 1].action}s {each.moves[part - 1].term}" if part <= each.last else "stops"
+
+    end = "They still end at the same model." if path.terms == everyone.terms else "They end at different models."
+    return (
+        f"The paths part at step {part}: with all cases the search {does(everyone)}, but {who} it {does(path)}. {end}"
+    )
+
+
+def _moves_table(path: Selection, key: str, heading: str, part: int | None = None) -> Table:
+    rows: list[Cells] = [
+        [str(step), move_name(path, step), formats.fixed(move.f), formats.p_value(move.p_value)]
+        for step, move in enumerate(path.moves, 1)
+    ]
+    rows.append(["", Cell("Stop", "muted"), "", ""])
+    head = [["Step", "Move", "F", "p"]]
+    return Table(
+        f"moves-{key}", heading, columns(">0.6 <2.5 >1.15 >1.15"), head, rows, None if part is None else part - 1
+    )
+
+
+def _ending(path: Selection, key: str) -> Table:
+    fit = path.fit
+    criteria = criteria_of(fit, LeastSquares(path.design))
+    rows = [[CRITERIA[name].label, CRITERIA[name].show(criteria[name])] for name in ("adj_r2", "cp", "aic", "press")]
+    rows.append([f"Largest {vif_heading(fit)}", formats.fixed(max(term_vifs(fit), default=math.nan))])
+    return Table(f"end-{key}", f"Ends at {' + '.join(fit.terms) or 'no terms'}", columns("<2 >1"), [], rows)
