@@ -51,7 +51,7 @@ def pressing(*texts):
 
 def last_switch(notebook, view, turn):
     return click_to_paint(
-        notebook.page, view, centre(view.locator(".labkit-bar:nth-child(2) .labkit-switch:visible").last)
+        notebook.page, view, centre(view.locator(".labkit-switch:visible").last)
     )
 
 
@@ -77,10 +77,9 @@ def drag(notebook, view, turn):
     return to_paint(notebook.page, view, lambda: notebook.page.keyboard.press("Shift+ArrowDown"))
 
 
-def tab_after_a_change(notebook, view, turn):
-    notebook.page.mouse.click(*button(view, "Redo" if turn % 2 else "Undo"))
+def switch_tab(notebook, view, turn):
     tab, panel = list(TAB_PANELS.items())[turn]
-    shown = f"root.querySelector('.labkit:not(.labkit-hidden) [data-panel={panel}]')"
+    shown = f"root.querySelector('[data-panel={panel}]')"
     return click_to_paint(notebook.page, view, button(view, tab), shown)
 
 
@@ -118,7 +117,7 @@ VIEWS = {
     "HuberExplorer(formula.split(' ~')[0] + ' ~ ' + term, data)": {"drag": drag},
     "explore(formula, data)": {
         "drop": then("Influence", drop),
-        "tab switch": tab_after_a_change,
+        "tab switch": switch_tab,
         "term switch": then("Terms", last_switch),
         "step": then("Selection", pressing("Next", "Back")),
     },

@@ -81,7 +81,7 @@ def burst(lab):
             float(late[-1]),
             "",
             "",
-            "2 updates" + ", missed" * (len(late) > 2),
+            "2 updates, missed" if len(late) > 2 else "2 updates",
         )
 
 
@@ -134,7 +134,7 @@ def run():
             lab,
             "Next step of a selection",
             10,
-            "s = lk.Analysis('y ~ .', cement); s.go_to(1); s.start_here(); lk.SelectionStepper(s)",
+            "s = lk.Analysis('y ~ .', cement); s.go_to(1); lk.SelectionStepper(s)",
             "dashboards.stepper(cement)",
             lambda _, view, turn: button(view, "Back" if turn % 2 else "Next"),
             lambda view: view.locator("[data-panel='candidates'] tbody td").nth(1).text_content(),

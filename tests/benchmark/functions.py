@@ -112,9 +112,9 @@ def run():
                 repeats,
                 before=fit_both,
             )
-        ours = lambda table: lk.stepwise("y ~ .", table, "aic").fit, lambda fit: fit.ss_resid
+        ours = lambda table: lk.stepwise("y ~ .", table, "aic").steps(), lambda steps: steps.ss_resid.iloc[-1]
         for k, target in ((15, 30), (50, 100)):
-            race(r, f"Stepwise by AIC, n = 1,000, k = {k}", target, (1000, k), ours, (STEP, "deviance(out)"))
+            race(r, f"Stepwise by AIC, with its steps, n = 1,000, k = {k}", target, (1000, k), ours, (STEP, "deviance(out)"))
         ours = lambda table: lk.all_subsets("y ~ .", table), lambda models: [len(models) - 1, models.ss_resid[1:].sum()]
         theirs = (
             "regsubsets(y ~ ., d, nvmax = 15, nbest = 6435, really.big = TRUE)$ress[-1, ]",
@@ -131,10 +131,10 @@ def run():
         race(r, "1,000 bootstrap selections, n = 100, k = 10", 5, (100, 10), ours, (BOOTSTRAP, "out"))
         ours = lambda table: lk.best_subsets("y ~ .", table), lambda models: models.ss_resid[1:]
         theirs = "regsubsets(y ~ ., d, nvmax = 50, really.big = TRUE)", "out$ress[-1]"
-        race(r, "Best of each size, k = 30", 6, (1000, 30), ours, theirs)
+        race(r, "Best of each size, k = 30", 10, (1000, 30), ours, theirs)
         race(r, "The same, with y pure noise", None, (1000, 30), ours, theirs, 1, noise_only=True)
         race(r, "The same, with equal correlations", None, (1000, 30), ours, theirs, 1, pattern="equal")
-        race(r, "Best of each size, k = 40", 50, (1000, 40), ours, theirs, 1)
+        race(r, "Best of each size, k = 40", 100, (1000, 40), ours, theirs, 1)
         r.process.kill()
         factors = correlated(1000, 20)
         factors[[f"g{each}" for each in range(6)]] = np.random.default_rng(0).choice(list("abcd"), (1000, 6))

@@ -4,7 +4,7 @@ import { make, put } from "./dom.js";
 
 const GONE =
   "Python has restarted or stopped, so this view no longer answers. Run its cell again, after those above it. " +
-  "The new view will offer to restore your work.";
+  "If you had worked on a table here, the new view will offer to restore that.";
 
 /**
  * The still picture is another output, and is hidden for as long as the live view is on the page.
