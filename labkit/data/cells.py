@@ -72,13 +72,15 @@ class CellColumn:
         if self.is_in_quotes:
             return False
         numerals = set(self.texts) - self.words.keys()
+        if not numerals and float not in self._kinds:
+            return False
         numbers = sum(cell in numerals or isinstance(cell, float) for cell in self.cells)
         return numbers >= sum(cell in strays for cell in self.cells)
 
     @cached_property
     def decimal(self) -> str | None:
         """The decimal mark, if some value can be read in only one way."""
-        if self._plain is not None and "." not in self._joined:
+        if self._kinds == {str} and "." not in self._joined and "," not in self._joined:
             return None
         for cell in self.cells:
             if isinstance(cell, str) and ("." in cell or "," in cell):

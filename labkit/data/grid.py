@@ -31,10 +31,12 @@ def filled_rows(lines: Iterable[tuple[int, list[Cell]]]) -> Rows:
     """Without the rows that hold nothing, or only a ruled line."""
     rows, total = {}, 0
     for number, cells in lines:
-        refuse_too_many_cells(total := total + len(cells))
+        if (total := total + len(cells)) > MOST_CELLS:
+            break
         if cells and (_says_something(cells[0]) or any(map(_says_something, cells))):
-            refuse_if(len(cells) > MOST_COLUMNS, f"{MOST_COLUMNS:,} columns")
             rows[number] = cells
+    refuse_too_many_cells(total)
+    refuse_if(max(map(len, rows.values()), default=0) > MOST_COLUMNS, f"{MOST_COLUMNS:,} columns")
     return rows
 
 

@@ -15,9 +15,11 @@ def vif(fit: LeastSquares) -> Floats:
     That regression's total sum of squares is the column's own, and its SSRes is 1 over the column's entry on the
     diagonal of (X′X)⁻¹. So no regression has to be run.
     """
-    columns, rows = fit.solution.triangle[int(fit.formula.intercept) :], fit.solution.inverse
+    # The fit writes X as QR. Below the intercept's row, the squares in a column of R add up to that x's Σ(x − x̄)².
+    columns = fit.solution.triangle[1:] if fit.formula.intercept else fit.solution.triangle
+    rows = fit.solution.inverse  # R⁻¹. The squares in a row add up to an entry on the diagonal of (X′X)⁻¹
     ss_total, ss_resid = (columns**2).sum(axis=0), 1 / (rows**2).sum(axis=1)
-    of_column = ss_total / ss_resid
+    of_column = ss_total / ss_resid  # that is 1 / (1 − R²), since 1 − R² = SSRes / SSTotal
     of_term = [of_column[own[0]] if len(own) == 1 else _generalised(columns[:, own], rows[own]) for own in fit.groups]
     return np.maximum(of_term, 1.0)
 

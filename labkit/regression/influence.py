@@ -43,18 +43,19 @@ class Influence:
 
     @cached_property
     def standardized(self) -> Floats:
-        """r = e / √(MSRes (1 − h))"""
+        """r = e / √(MSRes (1 − h)). Some books, such as Montgomery's, call this the studentized residual."""
         return np.asarray(self.residual / np.sqrt(self._ms_resid * self._one_less_h))
 
     @cached_property
     def studentized(self) -> Floats:
-        """t = e / √(MSRes(without the case) (1 − h))"""
+        """t = e / √(MSRes(without the case) (1 − h)). Those books call this R-student."""
         return np.asarray(self.residual / np.sqrt(self.ms_without * self._one_less_h))
 
     @property
     def cooks_d(self) -> Floats:
         """Cook's D = r² / p × h / (1 − h): how far all the fitted values move when the case is left out."""
-        return self.standardized**2 / (self._fit.p or np.nan) * self.leverage / self._one_less_h
+        p = self._fit.p or np.nan  # a model with no coefficient has no D
+        return self.standardized**2 / p * self.leverage / self._one_less_h
 
     @property
     def dffits(self) -> Floats:
@@ -105,7 +106,7 @@ MEASURES = {
     "dfbetas": Measure("DFBETAS", "±2/√n", lambda n, p: 2 / n**0.5),
     "covratio": Measure("COVRATIO", "1 ± 3p/n", lambda n, p: 3 * p / n, centre=1.0),
 }
-LARGE_COOKS_D = 1.0
+LARGE_COOKS_D = 1.0  # the usual cutoff for concern. 4/n is only a screen, and flags more
 
 
 def cook_contour(cooks_d: float, leverage: Floats, p: int) -> Floats:

@@ -39,11 +39,12 @@ def search(
     """
     batch = batch or Batch.of(design.space, rule.by_press)
     forced = design.formula.with_contained(rule.keep)
-    model, sample = Tableau(batch, forced | (rule.method == "backward")), _sample(design, rule, batch)
+    first_model = np.ones_like(forced) if rule.method == "backward" else forced  # usually, no term is forced
+    model, sample = Tableau(batch, first_model), _sample(design, rule, batch)
     held = {Barrier.FORCED: np.append(forced, False)} if rule.keep else {}
     samples, step = np.arange(len(batch.n)), 0
     while True:
-        moves = model.weigh()  # 1. Weigh every move.
+        moves = model.weigh()  # 1. Weigh every move: find SSRes with each term added or removed.
         barriers = _barriers(design, rule, sample, moves) | held  # 2. Rule some out.
         allowed = ~reduce(np.logical_or, barriers.values())
         best = _best_move(rule, sample, moves, allowed)  # 3. Take the best of the rest,
@@ -65,9 +66,11 @@ def search(
 
 def partial_f(moves: Moves, n: Ints) -> tuple[Floats, Floats]:
     """F = (extra SS / its df) / MSRes of the larger of the two models. Also gives that model's error df."""
-    df_error: Floats = np.subtract(n, np.maximum(moves.p, moves.p[:, STAY:]))
+    p_now, ss_resid_now = moves.p[:, STAY:], moves.ss_resid[:, STAY:]  # the last column is the model as it stands
+    # Of two nested models, the larger has the greater p and the smaller SSRes.
+    df_error: Floats = np.subtract(n, np.maximum(moves.p, p_now))
     with np.errstate(divide="ignore", invalid="ignore"):
-        ms_error = np.minimum(moves.ss_resid, moves.ss_resid[:, STAY:]) / np.where(df_error > 0, df_error, np.nan)
+        ms_error = np.minimum(moves.ss_resid, ss_resid_now) / np.where(df_error > 0, df_error, np.nan)
         return moves.extra_ss / moves.df / ms_error, df_error
 
 
@@ -103,12 +106,13 @@ def _best_by_test(rule: "Rule", sample: Sample, moves: Moves, allowed: Bools) ->
     # Among terms of one df, the larger F has the smaller p, and F is quicker to find.
     strength = f if rule.criterion == "f" or moves.df.max() <= 1 else -f_log_p_value(f, moves.df, df_error)
     weakest, strongest = _least(strength, allowed & moves.is_in), _least(-strength, allowed & ~moves.is_in)
-    both = np.arange(len(f)), np.array([weakest, strongest])
+    those_two = np.arange(len(f)), np.array([weakest, strongest])  # an index that picks them out in each sample
     if rule.criterion == "f":
-        leaves, enters = f[both][0] < rule.remove, f[both][1] > rule.enter
+        f_weakest, f_strongest = f[those_two]
+        leaves, enters = f_weakest < rule.remove, f_strongest > rule.enter
     else:
-        p_value = f_p_value(f[both], moves.df[both], df_error[both])
-        leaves, enters = p_value[0] > rule.remove, p_value[1] < rule.enter
+        p_weakest, p_strongest = f_p_value(f[those_two], moves.df[those_two], df_error[those_two])
+        leaves, enters = p_weakest > rule.remove, p_strongest < rule.enter
     return np.where(leaves, weakest, np.where(enters, strongest, STAY))
 
 

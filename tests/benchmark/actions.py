@@ -50,9 +50,7 @@ def pressing(*texts):
 
 
 def last_switch(notebook, view, turn):
-    return click_to_paint(
-        notebook.page, view, centre(view.locator(".labkit-switch:visible").last)
-    )
+    return click_to_paint(notebook.page, view, centre(view.locator(".labkit-switch:visible").last))
 
 
 def use_model(notebook, view, turn):

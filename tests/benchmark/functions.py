@@ -114,7 +114,14 @@ def run():
             )
         ours = lambda table: lk.stepwise("y ~ .", table, "aic").steps(), lambda steps: steps.ss_resid.iloc[-1]
         for k, target in ((15, 30), (50, 100)):
-            race(r, f"Stepwise by AIC, with its steps, n = 1,000, k = {k}", target, (1000, k), ours, (STEP, "deviance(out)"))
+            race(
+                r,
+                f"Stepwise by AIC, with its steps, n = 1,000, k = {k}",
+                target,
+                (1000, k),
+                ours,
+                (STEP, "deviance(out)"),
+            )
         ours = lambda table: lk.all_subsets("y ~ .", table), lambda models: [len(models) - 1, models.ss_resid[1:].sum()]
         theirs = (
             "regsubsets(y ~ ., d, nvmax = 15, nbest = 6435, really.big = TRUE)$ress[-1, ]",
