@@ -9,6 +9,7 @@ from pathlib import Path
 
 from labkit.analysis import storage
 from labkit.analysis.history import Way
+from labkit.analysis.session import Bookmark
 from labkit.errors import LabkitError
 from labkit.pages.path_page import write_path_page
 from labkit.scene.controls import Button, Control, Menu, Switch, Text
@@ -26,6 +27,7 @@ class Tools:
         self.is_open = False
         self.download: Callable[[str, bytes], None] | None = None  # without it, files are saved beside the notebook
         self._language = self._chart = self._marked = ""
+        self._deleted: dict[str, Bookmark] = {}  # the last one, in case that was a slip
 
     @property
     def bookmarks(self) -> tuple[str, ...]:
@@ -79,6 +81,7 @@ class Tools:
             Text("/bookmark", "Bookmark this as", "", "a name", "Add"),
             Menu("/marked", "Bookmark", marked, self.bookmarks, shown=bool(marked)),
             Button("/forget", "Delete", marked, tip="Delete this bookmark", shown=bool(marked)),
+            Button("/undelete", "Undelete", tip="Bring back the deleted bookmark", shown=bool(self._deleted)),
         ]
         return [take_away, keep]
 
@@ -118,8 +121,13 @@ class Tools:
         return f"Bookmarked as “{name.strip()}”. Once you close More, the Jump to menu comes back here."
 
     def on_forget(self, name: str) -> str:
+        self._deleted = {name: self._linked.session.bookmarks[name]}
         self._linked.session.forget(name)
         return f"Deleted the bookmark “{name}”."
+
+    def on_undelete(self, _: None) -> None:
+        session = self._linked.session
+        session.bookmarks, self._deleted = self._deleted | session.bookmarks, {}
 
     def on_picture(self, ending: str) -> str:
         name = self._named(f"{self.timeline.now.page}.{ending}")

@@ -46,12 +46,9 @@ class Shelf:
                     records[path] = record
         return records
 
-    def keep(self, record: dict[str, Any] | None, instead_of: Path | None = None) -> None:
+    def keep(self, record: dict[str, Any], instead_of: Path | None = None) -> None:
         """A full or read-only disk must not stop the view."""
         with suppress(OSError, LabkitError):
-            if record is None:
-                self._own.unlink(missing_ok=True)
-                return
             if not self._own.exists():
                 self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
                 self._folder.mkdir(exist_ok=True)
@@ -71,11 +68,11 @@ def digest_of(table: pd.DataFrame) -> str:
     return hashlib.sha256(pd.util.hash_pandas_object(table).to_numpy().tobytes()).hexdigest()
 
 
-def offer_row(words: str, several: bool = False) -> list[Control]:
+def offer_row(words: str, others: int = 0) -> list[Control]:
     return [
         Words("offer", words),
         Button("restore", "Restore my work", style="primary"),
-        Button("older", "Older", tip="Other work that was done here", shown=several),
+        Button("older", f"Show other work ({others})", tip="From other runs of this cell", shown=others > 0),
         Button("dismiss", "Not now", tip="It will be offered again when the cell is next run"),
     ]
 
@@ -99,16 +96,17 @@ class Work:
         now, session = self._timeline.now, self._timeline.session
         if (session.clicked or self._timeline.was_used) and (now, session.bookmarks) != (self._kept, self._marked):
             self._kept, self._marked = now, dict(session.bookmarks)
-            is_work = _differences(now, self._timeline.history.start) or self._marked != self._first_marked
-            record = storage.work_of(session, History(now.analysis, now.analysis), now.settings()) if is_work else None
-            self._shelf.keep(record, instead_of)
+            # After a Reset, the last work stays on the shelf.
+            if _differences(now, self._timeline.history.start) or self._marked != self._first_marked:
+                record = storage.work_of(session, History(now.analysis, now.analysis), now.settings())
+                self._shelf.keep(record, instead_of)
 
     def offer(self) -> list[Control]:
         """Work that is on screen already, as when a linked view has restored it, is offered no more."""
         self._offers = [each for each in self._offers if self._describe(*each[1:])]
         if not self._offers:
             return []
-        return offer_row(f"Earlier you {self._describe(*self._offers[0][1:])}.", len(self._offers) > 1)
+        return offer_row(f"Earlier you {self._describe(*self._offers[0][1:])}.", len(self._offers) - 1)
 
     def _describe(self, screen: AnalysisScreen, session: Session) -> str:
         said = _differences(screen, self._timeline.now)
@@ -122,7 +120,7 @@ class Work:
         session.bookmarks, session.clicked = earlier.bookmarks | session.bookmarks, True
         self._timeline.go(screen)
         self.keep(instead_of=path)
-        return "Your work is back. Undo returns to how the cell starts."
+        return "Your work is back. Reset starts afresh."
 
     def on_older(self) -> None:
         self._offers = [*self._offers[1:], self._offers[0]]
@@ -149,6 +147,11 @@ def _differences(screen: AnalysisScreen, other: AnalysisScreen) -> list[str]:
     if state.step != was.step:
         said.append("stepped to the end of the search" if state.step is None else f"went to step {state.step}")
     mine, theirs = screen.settings(), other.settings()
-    if any({**each, "page": ""} != {**theirs[kind], "page": ""} for kind, each in mine.items()):
-        said.append("changed this view's settings")
+    changed = [
+        name for kind, each in mine.items() for name in each if name != "page" and each[name] != theirs[kind][name]
+    ]
+    if changed:
+        said.append(
+            f"changed {listing(dict.fromkeys(screen.setting_words.get(name, 'a setting') for name in changed))}"
+        )
     return said

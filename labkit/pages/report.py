@@ -15,6 +15,7 @@ from labkit.regression.collinearity import MODERATE_VIF, SERIOUS_VIF
 from labkit.regression.criteria import CRITERIA, criteria_of
 from labkit.regression.influence import LARGE_COOKS_D, MEASURES, Influence
 from labkit.regression.least_squares import LeastSquares
+from labkit.regression.stepwise import Rule
 from labkit.scene import figure
 from labkit.scene.panels import Cell, Cells, Scene, Table, columns
 from labkit.templating import write_page
@@ -125,7 +126,11 @@ def _coefficients(fit: LeastSquares) -> Table:
     return Table("coefficients", "", columns("<2" + " >1" * 6), head, rows)
 
 
-def _selection(analysis: Snapshot) -> dict[str, object]:
+def _selection(analysis: Snapshot) -> dict[str, object] | None:
+    """Only if a search was set up or stepped through. Otherwise the report would tell of one that nobody ran."""
+    state = analysis.state
+    if (state.rule, state.overrules, state.step) == (Rule(), (), 0):
+        return None
     try:
         path = analysis.path
     except LabkitError as error:

@@ -44,7 +44,7 @@ class AnalysisScreen(Screen):
     analysis: Snapshot
 
     languages: ClassVar[Mapping[str, str]] = LANGUAGES
-    code_hint = "First name your table data, as in data = cement. This code then leaves the model on screen in fit."
+    code_hint = "Give your table the name data first. This code then leaves the model on screen in fit."
 
     def with_analysis(self, analysis: Snapshot) -> Self:
         """Every change of the analysis comes through here, whichever view or cell made it."""

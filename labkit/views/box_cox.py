@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from labkit.regression.influence import Influence
 from labkit.scene.axes import Axis
 from labkit.scene.controls import Control, Slider
 from labkit.scene.marks import Bars, Line, Mark, Points, level, straight
-from labkit.scene.panels import Chart, Key, Note, Row, Scene
+from labkit.scene.panels import Chart, Key, Note, Row, Scene, Table
 from labkit.views.analysis_screen import AnalysisScreen
 from labkit.views.common.cases import Cases, groups_of
 
@@ -29,6 +29,7 @@ class BoxCoxScreen(AnalysisScreen):
     power: float = 1.0
 
     title = "Box-Cox"
+    setting_words: ClassVar[Mapping[str, str]] = {"power": "the power"}
 
     def started_with(self, arguments: Mapping[str, Any]) -> Self:
         self.analysis.study.remembered(BoxCox, self.analysis.fit)  # it refuses a model that has no such family
@@ -44,6 +45,9 @@ class BoxCoxScreen(AnalysisScreen):
     def draw(self) -> Scene:
         family = self.analysis.study.remembered(BoxCox, self.analysis.fit)
         return box_cox_scene(self.on_screen(), family, self.power)
+
+    def for_report(self) -> tuple[str, Table | None]:
+        return _verdict(self.analysis.study.remembered(BoxCox, self.analysis.fit), self.power), None
 
     def further_code(self) -> dict[str, str]:
         original = verbatim(str(self.analysis.fit.formula))
@@ -79,16 +83,19 @@ def box_cox_scene(analysis: Snapshot, family: BoxCox, power: float) -> Scene:
     marks = [Bars([low], [high], [y.low], [y.high], "faint"), Line(powers, heights - top, "group0")]
     marks.append(Points([power], [family.log_likelihood(power) - top], size=1.2))
     profile = Chart("profile", "Which power suits the data?", x, y, marks, [Key("95% interval", "bar", "faint")])
-    name = f" is {_NAMED_POWERS[power]}, and" if power in _NAMED_POWERS else ""
-    text = (
-        f"The power {formats.fixed(power)}{name} lies {'inside' if low <= power <= high else 'outside'} the "
-        "95% interval, "
-        f"{formats.fixed(low)} to {formats.fixed(high)}. The most likely power of {family.fit.formula.response.name} "
-        f"is {formats.fixed(best)}."
-    )
     hint = "Look for a level band of even width, and a straight QQ plot. Linked views keep the response as it was."
-    rows = [Row(3.2, [Note("verdict", text, "lead")]), Row(27.8, [profile, spread, normal])]
+    rows = [Row(3.2, [Note("verdict", _verdict(family, power), "lead")]), Row(27.8, [profile, spread, normal])]
     return Scene(rows, hint, cases.names, caveat=cases.sampling)
+
+
+def _verdict(family: BoxCox, power: float) -> str:
+    best, low, high = family.best
+    name = f" is {_NAMED_POWERS[power]}, and" if power in _NAMED_POWERS else ""
+    return (
+        f"The power {formats.fixed(power)}{name} lies {'inside' if low <= power <= high else 'outside'} the "
+        f"95% interval, {formats.fixed(low)} to {formats.fixed(high)}. "
+        f"The most likely power of {family.fit.formula.response.name} is {formats.fixed(best)}."
+    )
 
 
 def _padded(values: Floats) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,7 @@ class HuberScreen(AnalysisScreen):
     moved: tuple[tuple[int, float, float], ...] = ()  # each dragged case's row, x and y
 
     title = "Huber regression"
+    setting_words: ClassVar[Mapping[str, str]] = {"moved": "where points lie"}
 
     def started_with(self, arguments: Mapping[str, Any]) -> Self:
         one_predictor(self.analysis.design, "HuberExplorer")

@@ -1,6 +1,8 @@
 """RidgeExplorer: each slope as the penalty grows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -21,6 +23,7 @@ class RidgeScreen(AnalysisScreen):
     penalty: float = 0.0
 
     title = "Ridge regression"
+    setting_words: ClassVar[Mapping[str, str]] = {"penalty": "the penalty"}
 
     def controls(self) -> list[list[Control]]:
         stops = {f"{each:.10g}": each for each in sorted({*PENALTIES, self.penalty})}

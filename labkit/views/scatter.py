@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class ScatterScreen(AnalysisScreen):
     by: str = ""
 
     title = "Data"
+    setting_words: ClassVar[Mapping[str, str]] = {"logged": "the log scales"}
 
     def __post_init__(self) -> None:
         super().__post_init__()

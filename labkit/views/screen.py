@@ -50,6 +50,7 @@ class Screen:
     title: ClassVar[str] = ""  # of its only page, and of the files that it saves
     languages: ClassVar[Mapping[str, str]] = {}  # those that `code` can write, with their labels
     code_hint: ClassVar[str] = ""
+    setting_words: ClassVar[Mapping[str, str]] = {}  # what to call a setting, as in "you changed the power"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "page", chosen(self.page, self.pages()))

@@ -68,6 +68,11 @@ def test_a_clicker_works_in_present_wherever_the_focus_is(lab):
         notebook.run_all()
         page, view = notebook.page, notebook.view()
         press(view, "Present")
+        view.get_by_label("p to enter").select_text()
+        page.keyboard.type("0.04")
+        for _ in range(2):
+            page.keyboard.press("PageDown")
+        expect(view).to_contain_text("Step 2 of 2")
         press(view, "Three methods")
         expect(view).to_contain_text("With the same data")
         page.evaluate("document.activeElement.blur()")

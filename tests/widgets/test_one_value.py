@@ -186,8 +186,10 @@ def test_typed_text_is_not_lost(people, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     view = lk.InfluenceExplorer("Metabol ~ Gastric * Sex", people, page="Reasons")
     view.analysis.drop([31, 32], "far out")
+    control(view, "in your words").value = "very far out"
+    control(view, "Reason for").value = 31
     control(view, "in your words").value = "my own words"
-    assert view.analysis.reasons == {31: "far out", 32: "my own words"}
+    assert view.analysis.reasons == {31: "very far out", 32: "my own words"}
     control(view, "More").value = True
     control(view, "Bookmark this as").value = "both"
     control(view, "Save analysis").click()
@@ -196,6 +198,9 @@ def test_typed_text_is_not_lost(people, tmp_path, monkeypatch):
     assert ("already" in status(view), control(view, "Bookmark this as").value) == (True, "both")
     control(view, "Delete").click()
     assert view.analysis.bookmarks == ()
+    control(view, "Undelete").click()
+    assert view.analysis.bookmarks == ("both",)
+    control(view, "Delete").click()
     control(view, "Add").click()
     assert (view.analysis.bookmarks, control(view, "Bookmark this as").value) == (("both",), "")
 

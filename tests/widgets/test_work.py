@@ -59,13 +59,14 @@ def test_it_is_offered_to_no_other_data_cell_folder_or_user(people, tmp_path, mo
     assert words(run(lk.InfluenceExplorer(TWO_LINES, people))) == ""
 
 
-def test_clicking_past_the_offer_does_not_lose_it(people):
-    do_lesson_2(people)
+def test_neither_reset_nor_clicking_past_the_offer_loses_it(people):
+    first = run(lk.InfluenceExplorer(TWO_LINES, people))
+    send(first, "toggle", 30), send(first, "toggle", 31), control(first, "Reset").click()
     send(run(lk.InfluenceExplorer(TWO_LINES, people)), "toggle", 0)
     pages(run(lk.InfluenceExplorer(TWO_LINES, people))).index = 1
     view = run(lk.InfluenceExplorer(TWO_LINES, people))
     assert "dropped 1." in words(view)
-    control(view, "Older").click()
+    control(view, "Show other work (1)").click()
     control(view, "Restore my work").click()
     assert view.dropped == (31, 32)
 

@@ -20,6 +20,7 @@ export function inhabit(view, board) {
   const step = (event) => {
     event.preventDefault();
     event.stopPropagation();
+    if (event.target instanceof HTMLInputElement) refocus(); // leaving a box sends what has been typed in it
     board.send("step", STEP_KEYS[event.key]);
   };
   // Saving and running cells still belong to Jupyter.

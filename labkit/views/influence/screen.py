@@ -17,7 +17,7 @@ from labkit.views.influence.reasons import MOST_LISTED, reasons_scene
 from labkit.views.screen import chosen
 
 REASONS = "Reasons"
-UNEXPLAINED = -1
+UNEXPLAINED, EVERYONE = -1, -2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,17 +57,21 @@ class InfluenceScreen(AnalysisScreen):
     def _whom(self) -> Menu:
         exclusions, labels = self.analysis.state.exclusions, self.analysis.design.labels
         options = {labels[each.row]: each.row for each in reversed(exclusions[-MOST_LISTED:])}
-        if not exclusions or not all(each.reason for each in exclusions):
+        reasons = {each.reason for each in exclusions}
+        if not reasons or "" in reasons:
             options = {"those without one": UNEXPLAINED} | options
+        elif len(reasons) == 1 and len(exclusions) > 1:
+            options = {"every dropped case": EVERYONE} | options
         return Menu("whom", "Reason for", chosen(self.whom, options.values()), options, shown=self.page == REASONS)
 
     def controls(self) -> list[list[Control]]:
         exclusions, whom, reasons = self.analysis.state.exclusions, self._whom(), self.page == REASONS
-        reason = next((each.reason for each in exclusions if each.row == whom.value), "")
+        reason = next((each.reason for each in exclusions if whom.value in (each.row, EVERYONE)), "")
         words = Text("reason", "in your words", reason, "why?", "Record", shown=reasons, enabled=bool(exclusions))
+        words = replace(words, style="wide")
         restore = Button("restore", "Restore all", tip="Bring back every dropped case", enabled=bool(exclusions))
         predict = Switch("predict", "Predict", self.predict, tip="Guess what a case does first", shown=not reasons)
-        return [[self._against(), self._measure(), whom, words, restore, predict, self._slope()]]
+        return [[restore, self._against(), self._measure(), whom, words, predict, self._slope()]]
 
     def draw(self) -> Scene:
         if self.page == REASONS:
@@ -103,12 +107,15 @@ class InfluenceScreen(AnalysisScreen):
         return replace(self, slope=slope, asked=self.asked if self.is_asking else None, guess=None)
 
     def on_restore(self, _: None) -> Self:
-        return self.with_analysis(self.analysis.restore())
+        return self.with_analysis(self.analysis.restore()).saying("Every case is back. Undo drops them again.")
 
     def on_reason(self, reason: str) -> Self:
         design, whom = self.analysis.design, self._whom().value
         exclusions = self.analysis.state.exclusions
-        rows = [each.row for each in exclusions if each.row == whom or (whom == UNEXPLAINED and not each.reason)]
+        if whom == UNEXPLAINED:
+            rows = [each.row for each in exclusions if not each.reason]
+        else:
+            rows = [each.row for each in exclusions if whom in (each.row, EVERYONE)]
         if not rows:
             raise DataError("Drop a case first, then say why.")
         screen = self.with_analysis(self.analysis.drop(design.cases[rows], reason))
