@@ -32,6 +32,7 @@ from .widgets.demos import OmittedVariableDemo as OmittedVariableDemo
 from .widgets.demos import WeightsDemo as WeightsDemo
 from .widgets.explore import explore as explore
 from .widgets.explorers import BoxCoxExplorer as BoxCoxExplorer
+from .widgets.explorers import CollinearityExplorer as CollinearityExplorer
 from .widgets.explorers import HuberExplorer as HuberExplorer
 from .widgets.explorers import InfluenceExplorer as InfluenceExplorer
 from .widgets.explorers import ModelBuilder as ModelBuilder

@@ -38,9 +38,9 @@ class Bars:
         shapes = [tuple((type(each), each.name, each.style) for each in row) for row in rows]
         # The first row stays as it is when the others change, so that it keeps the focus.
         keys: list[object] = [*shapes[:1], *((place, *shapes[1:]) for place in range(1, len(rows)))]
-        for key, controls in zip(keys, rows, strict=True):
+        for number, (key, controls) in enumerate(zip(keys, rows, strict=True)):
             if key not in self._rows:
-                shown = [_Shown(self, control) for control in controls]
+                shown = [_Shown(self, control, f"at-{number}-{place}") for place, control in enumerate(controls)]
                 widgets = [widget for each in shown for widget in each.widgets]
                 if beside_first and not self._rows:
                     widgets.insert(1, beside_first)
@@ -61,9 +61,9 @@ class Bars:
 
 
 class _Shown:
-    def __init__(self, bars: Bars, control: Control) -> None:
+    def __init__(self, bars: Bars, control: Control, place: str) -> None:
         self._bars, self._control, self._updating = bars, control, False
-        classes = [f"labkit-{name}" for name in (type(control).__name__.lower(), control.style) if name]
+        classes = [f"labkit-{name}" for name in (type(control).__name__.lower(), control.style, place) if name]
         self.widget = bars.make(_WIDGETS[type(control)], _dom_classes=classes, **_traits(control))
         self.widgets = [self.widget]
         if isinstance(control, Text):

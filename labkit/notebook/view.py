@@ -18,6 +18,7 @@ from labkit.api.results import documented
 from labkit.errors import LabkitError, require_choice
 from labkit.files import write_atomically
 from labkit.formula.design import Weights
+from labkit.notebook.ahead import Foreseen, button_actions, foresee, frame_of
 from labkit.notebook.board import Board, Event
 from labkit.notebook.cell_output import CellOutput
 from labkit.notebook.controls import Bars
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PLAY_MILLISECONDS = 2200
+QUICK_SECONDS, MOST_FORESEEN = 0.1, 8
 SLIDE_SECONDS = 0.6  # moves of one slider that are closer together than this are one change, for Undo
 
 
@@ -81,6 +83,9 @@ class View(CellOutput):
         self._names: Sequence[str] = ()
         self._playing = False
         self._gesture, self._last_slide = "", 0.0
+        self._serial, self._drawing_seconds = 0, 0.0
+        self._foreseen: list[Foreseen] = []  # since the last frame
+        self.board.on_msg(self._work_ahead)
         self._work: Work | None = None
         self._offer: Bars | None = None
         self.board.observe(self._on_page, "page")
@@ -214,6 +219,7 @@ class View(CellOutput):
         if hasattr(self, "board") and self.comm is not None:
             self.timeline.changed_elsewhere, self._drawn = lambda: None, (None, Scene([]))
             self.picture.cancel()
+            self._foreseen = []
             self.board.frame, self.board.names = {}, "[]"  # the page would keep them
         super().close()
 
@@ -292,11 +298,12 @@ class View(CellOutput):
         """The panels and controls of what is on screen."""
         with self.timeline.lock:
             if (screen := self.timeline.now) != self._drawn[0]:
+                started = time.perf_counter()
                 try:
-                    scene = show(screen)
+                    scene = next((each.scene for each in self._foreseen if each.screen == screen), None) or show(screen)
                 except Exception as error:
                     scene = replace(only_words(explain(error), "warn"), controls=[screen.top_controls()])
-                self._drawn = screen, scene
+                self._drawn, self._drawing_seconds = (screen, scene), time.perf_counter() - started
             return self._drawn[1]
 
     def _refresh(self, status: tuple[str, str] = ("", "")) -> None:
@@ -306,12 +313,17 @@ class View(CellOutput):
             self._playing = bool(self._playing and play and not play.finished)
             if scene.names and scene.names is not self._names:
                 self._names, self.board.names = scene.names, json.dumps(list(scene.names))
-            self.board.frame = encoding.encode(
+            frame = encoding.encode(
                 scene,
                 status=status if status[0] else (scene.hint, "muted"),
                 handled=self.board.handled,
                 after=(PLAY_MILLISECONDS, "/tick") if self._playing else None,
             )
+            is_plain = not self._playing and not self.tools.is_open
+            confirmed = [each.token for each in self._foreseen if is_plain and each.scene is self.current_scene()]
+            self._serial, self._foreseen = self._serial + 1, []
+            actions = button_actions(self.current_scene()) if is_plain else {}
+            self.board.frame = frame | {"serial": self._serial, "confirms": "".join(confirmed), "actions": actions}
             pause = [[replace(each, label="Pause") if each is play else each for each in row] for row in scene.controls]
             self.bars.show(pause if self._playing else scene.controls)
             if self._work:
@@ -319,6 +331,22 @@ class View(CellOutput):
             if self._work and self._offer:
                 self._offer.show([self._work.offer()])
         self.picture.after_a_pause(self._settle)
+
+    def _work_ahead(self, _: object, request: dict[str, Any], buffers: object) -> None:
+        """Only where drawing is quick, since a real click that came meanwhile would have to wait."""
+        with self.timeline.lock:
+            foreseen = None
+            is_present = request["frame"] == self._serial and self._seen == self._now()
+            if is_present and self._drawing_seconds < QUICK_SECONDS and not self._playing and not self.tools.is_open:
+                started = time.perf_counter()
+                foreseen = foresee(self.timeline.now, tuple(request["action"]), request["token"])
+                self._drawing_seconds = time.perf_counter() - started
+            if foreseen and (not foreseen.scene.names or list(foreseen.scene.names) == list(self._names)):
+                self._foreseen = [*self._foreseen, foreseen][-MOST_FORESEEN:]
+                frame = frame_of(foreseen)
+                self.board.send({"token": foreseen.token, "scene": frame["scene"]}, [frame["numbers"]])
+            else:
+                self.board.send({"token": request["token"]})
 
     def _now(self) -> object:
         return self.timeline.now, len(self.timeline.history.past), self.tools.bookmarks

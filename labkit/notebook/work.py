@@ -27,6 +27,7 @@ from labkit.views.analysis_screen import AnalysisScreen
 from labkit.views.timeline import LinkedTimeline
 
 MOST_KEPT = 5  # for each cell, from as many runs of it
+ONLY_LOOKING = ("page", "found", "why", "walked")  # settings whose change is not work
 
 
 class Shelf:
@@ -130,7 +131,7 @@ class Work:
 
 
 def _differences(screen: AnalysisScreen, other: AnalysisScreen) -> list[str]:
-    """What was done to reach a screen, in words. Turning a page is not work."""
+    """What was done to reach a screen, in words."""
     analysis, was = screen.analysis, other.analysis.state
     state, said = analysis.state, []
     if state.exclusions != was.exclusions:
@@ -148,7 +149,10 @@ def _differences(screen: AnalysisScreen, other: AnalysisScreen) -> list[str]:
         said.append("stepped to the end of the search" if state.step is None else f"went to step {state.step}")
     mine, theirs = screen.settings(), other.settings()
     changed = [
-        name for kind, each in mine.items() for name in each if name != "page" and each[name] != theirs[kind][name]
+        name
+        for kind, each in mine.items()
+        for name in each
+        if name not in ONLY_LOOKING and each[name] != theirs[kind][name]
     ]
     if changed:
         said.append(

@@ -14,7 +14,7 @@ from labkit.views.stepper.steps import step_scene
 def write_path_page(analysis: Snapshot, file: str | os.PathLike[str]) -> Path:
     frames = []
     for step in range(analysis.path.last + 1):
-        scene = step_scene(analysis, step, can_overrule=False)
+        scene = step_scene(analysis, step=step)
         frame = encoding.encode(scene, status=(scene.hint, "muted"))
         frames.append([frame["scene"], base64.b64encode(frame["numbers"]).decode()])
     heading, formula = title(analysis.state.rule), str(analysis.design.formula)

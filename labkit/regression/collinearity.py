@@ -1,9 +1,15 @@
 """How far the predictors repeat one another."""
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 import numpy as np
+from scipy import special
 
 from labkit.engine.arrays import Floats
 from labkit.engine.qr import triangle
+from labkit.errors import ModelError
+from labkit.regression.distributions import f_p_value
 from labkit.regression.least_squares import LeastSquares
 
 MODERATE_VIF, SERIOUS_VIF = 5.0, 10.0
@@ -42,3 +48,73 @@ def correlations(columns: Floats) -> Floats:
     lengths = np.linalg.norm(columns, axis=0)
     unit = columns / np.where(lengths > 0, lengths, np.nan)
     return np.asarray(np.clip(unit.T @ unit, -1, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class SlopePair:
+    """Two slopes of a fit, taken together. Everything about their precision follows from the two columns' own parts,
+    which are what the other columns leave of them: how far each spreads, and how they are correlated."""
+
+    fit: LeastSquares
+    positions: list[int]  # among the fit's coefficients
+    spreads: Floats  # the root of each own part's sum of squares
+    correlation: float
+
+    @classmethod
+    def of(cls, fit: LeastSquares, positions: list[int]) -> Self:
+        """The own parts' sums of squares and products are the inverse of the pair's block of (X′X)⁻¹."""
+        roots = fit.covariance_root[positions]
+        lengths = np.linalg.norm(roots, axis=1)
+        r = -float(roots[0] @ roots[1] / lengths.prod())
+        if 1 - r**2 < 1e-14:
+            raise ModelError("These two terms are so alike that their ellipse is a line.")
+        return cls(fit, positions, 1 / (lengths * np.sqrt(1 - r**2)), r)
+
+    def with_correlation(self, correlation: float) -> Self:
+        return replace(self, correlation=correlation)
+
+    @property
+    def slopes(self) -> Floats:
+        return self.fit.estimates[self.positions]
+
+    @property
+    def std_errors(self) -> Floats:
+        """σ / (spread × √(1 − r²))"""
+        return np.asarray(self.fit.sigma / (self.spreads * np.sqrt(1 - self.correlation**2)))
+
+    @property
+    def intervals(self) -> tuple[Floats, Floats]:
+        test = self.fit.t_test(self.slopes, self.std_errors)
+        return test["ci_low"], test["ci_high"]
+
+    @property
+    def vifs(self) -> Floats:
+        """A VIF is in proportion to its slope's variance."""
+        terms = [self.fit.terms.index(self.fit.names[each]) for each in self.positions]
+        return np.asarray(vif(self.fit)[terms] * (self.std_errors / self.fit.std_errors[self.positions]) ** 2)
+
+    @property
+    def p_value(self) -> float:
+        """Of the F test that both slopes are 0."""
+        first, second = self.slopes * self.spreads
+        extra_ss = first**2 + 2 * self.correlation * first * second + second**2
+        return float(f_p_value(extra_ss / 2 / self.fit.sigma**2, 2, self.fit.df_resid))
+
+    def fresh_slopes(self, normals: Floats) -> Floats:
+        """Turns two rows of standard normal draws into the slopes of new samples, were these slopes the true ones.
+
+        The two estimates are correlated as the two own parts are, but with the opposite sign.
+        """
+        r = -self.correlation
+        errors = np.array([normals[0], r * normals[0] + np.sqrt(1 - r**2) * normals[1]])
+        return np.asarray(self.slopes[:, None] + self.std_errors[:, None] * errors)
+
+    def ellipse(self, angles: Floats) -> Floats:
+        """The edge of the joint 95% confidence region: a circle of radius √(2F), stretched as those draws are."""
+        radius = np.sqrt(2 * special.fdtri(2, self.fit.df_resid, 0.95))
+        return self.fresh_slopes(radius * np.array([np.cos(angles), np.sin(angles)]))
+
+    def own_parts(self, rows: Floats) -> Floats:
+        """For these rows of X, a column for each of the two."""
+        roots = self.fit.covariance_root[self.positions] * self.spreads[:, None]  # so that units cost no digits
+        return np.asarray(self.fit.centred(rows) @ self.fit.solution.inverse @ np.linalg.pinv(roots) * self.spreads)

@@ -14,6 +14,6 @@ def _script(*modules: str) -> str:
 
 
 BOARD = _script("dom", "marks", "input", "chart", "panels", "board")
-WIDGET = BOARD + _script("shell", "notebook", "widget")
+WIDGET = BOARD + _script("shell", "notebook", "ahead", "widget")
 UPLOAD = _script("dom", "upload")
 STYLE = _read("board.css", "controls.css")

@@ -66,6 +66,7 @@ class _Encoder:
             "click": chart.click,
             "brush": chart.brush,
             "drag": chart.drag,
+            "previews": chart.previews,
             "along": chart.along,
         }
 

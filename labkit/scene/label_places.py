@@ -24,6 +24,8 @@ class Placed:
 
 def place_labels(chart: Chart) -> list[Placed]:
     """Each label takes the free corner that hides the fewest points, or is left out if no corner is free."""
+    letter, line = _LETTER / chart.room, _LINE / chart.room
+    most = int(MOST_LETTERS * chart.room)
     placed: list[Placed] = []
     boxes: list[tuple[float, float, float]] = []
     points = next((mark for mark in chart.marks if isinstance(mark, Points)), Points([], []))
@@ -34,16 +36,16 @@ def place_labels(chart: Chart) -> list[Placed]:
             continue
         places = zip(chart.x.to_unit(mark.x).tolist(), chart.y.to_unit(mark.y).tolist(), mark.text, strict=True)
         for x, y, whole in places:
-            text = whole if len(whole) <= MOST_LETTERS else whole[: MOST_LETTERS - 1] + "…"
-            width, best = _LETTER * (len(text) + 1), None
+            text = whole if len(whole) <= most else whole[: most - 1] + "…"
+            width, best = letter * (len(text) + 1), None
             for side, lift in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
-                centre, middle = x + side * width / 2, y + lift * _LINE / 2
+                centre, middle = x + side * width / 2, y + lift * line / 2
                 inside = width / 2 - 0.001 <= centre <= 1.001 - width / 2 and 0.02 <= middle <= 0.98
                 if inside and all(
-                    2 * abs(centre - at) > width + wide or abs(middle - up) >= _LINE for at, up, wide in boxes
+                    2 * abs(centre - at) > width + wide or abs(middle - up) >= line for at, up, wide in boxes
                 ):
                     hidden = importance @ (
-                        (np.abs(all_x - centre) < width / 2 - 0.004) & (np.abs(all_y - middle) < 0.7 * _LINE)
+                        (np.abs(all_x - centre) < width / 2 - 0.004) & (np.abs(all_y - middle) < 0.7 * line)
                     )
                     if best is None or hidden < best[0]:
                         best = hidden, (centre, middle, width), Placed(x, y, text, mark.tone, side, lift)

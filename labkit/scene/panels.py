@@ -37,6 +37,8 @@ class Chart:
     drag: str = ""
     width: float = 1.0
     along: str = ""  # what a brush tells the view that the x axis stands for
+    previews: bool = False  # whether pointing shows, as ghosts, the solid lines that a click would give
+    room: float = 1.0  # how many times larger it is than a chart of half the view's width, for placing labels
     in_grid: bool = False  # then it leaves the same room on its left as its neighbours do
 
     @property
@@ -55,6 +57,7 @@ class Gauge:
     spans: Sequence[tuple[float, float, str]]  # from, to, and a style: "bar" or "interval" or "ghost"
     rules: Sequence[float] = ()
     dot: float | None = None
+    large: bool = False
 
 
 @dataclass

@@ -11,13 +11,16 @@ from labkit.analysis.code import LANGUAGES
 from labkit.analysis.snapshot import Snapshot
 from labkit.api.fit import Fit
 from labkit.engine.arrays import Floats
-from labkit.errors import DataError, LabkitError
-from labkit.formats import count
-from labkit.scene.marks import Points
+from labkit.errors import DataError, LabkitError, suggestion
+from labkit.formats import count, listing
+from labkit.scene.controls import Button, Control, Text
+from labkit.scene.marks import Labels, Points, level, upright
 from labkit.scene.panels import Scene, Table
 from labkit.text.summary import cautions
 from labkit.views.common.cases import Cases, groups_of
 from labkit.views.screen import Screen
+
+MOST_UNSEARCHED = 40
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +31,8 @@ class AnalysisScreen(Screen):
     ----------
     analysis : Snapshot
         `lk.View` supplies it.
+    found : int, optional
+        The row of the case that has been looked up by name.
     page, said : str
         As for `Screen`.
 
@@ -42,6 +47,7 @@ class AnalysisScreen(Screen):
     """
 
     analysis: Snapshot
+    found: int | None = None  # the row that was looked up by name
 
     languages: ClassVar[Mapping[str, str]] = LANGUAGES
     code_hint = "Give your table the name data first. This code then leaves the model on screen in fit."
@@ -98,6 +104,35 @@ class AnalysisScreen(Screen):
         if row in analysis.state.dropped_rows:
             return self.with_analysis(analysis.restore(case)).saying(f"Restored {label}.")
         return self.with_analysis(analysis.drop(case)).saying(f"Dropped {label}. Click its cross to restore it.")
+
+    def find_controls(self) -> list[Control]:
+        """A few numbered cases are easier to point at than to type."""
+        design, is_out = self.analysis.design, self.found in self.analysis.state.dropped_rows
+        wanted = design.n > MOST_UNSEARCHED or design.cases.dtype.kind not in "iu"
+        find = Text("find", "Find", "", "a case's name", "Go", shown=wanted, style="narrow")
+        return [find, Button("toggle", "Restore it" if is_out else "Drop it", self.found, shown=self.found is not None)]
+
+    def on_find(self, typed: str) -> Self:
+        labels, wanted = self.analysis.design.labels, typed.strip().casefold()
+        rows = [row for row, label in enumerate(labels) if wanted == label.casefold()]
+        rows = rows or [row for row, label in enumerate(labels) if label.casefold().startswith(wanted)]
+        rows = rows or [row for row, label in enumerate(labels) if wanted in label.casefold()]
+        if not rows:
+            raise DataError(f"No case is called {typed.strip()!r}. {suggestion(typed, labels)}")
+        if len(rows) > 1:
+            raise DataError(f"Several cases have that in their names: {listing(labels[row] for row in rows)}.")
+        return replace(self, found=rows[0]).saying(f"Found {labels[rows[0]]}.")
+
+    def finished(self, scene: Scene) -> Scene:
+        """Marks and names the case that was found, in each chart that draws it."""
+        for chart in scene.charts.values() if self.found is not None else ():
+            for mark in [each for each in chart.marks if isinstance(each, Points) and each.items is not None]:
+                if chart.click == "toggle" and (here := np.flatnonzero(mark.items == self.found)).size:
+                    x, y = np.asarray(mark.x)[here], np.asarray(mark.y)[here]
+                    label = Labels(x, y, [self.analysis.design.labels[self.found or 0]], "accent")
+                    cross = [level(chart.x, y[0], "accent", dashed=True), upright(x[0], chart.y, "accent", dashed=True)]
+                    chart.marks = [label, *chart.marks, *cross]
+        return scene
 
     def on_select(self, options: Mapping[str, Any]) -> Self:
         return self.with_analysis(self.analysis.select(**options))

@@ -15,19 +15,22 @@ from labkit.regression.partial import partial_correlations
 from labkit.scene.controls import Control, Switch
 from labkit.scene.panels import Cell, Cells, Gauge, Note, Row, Scene, Table, columns
 from labkit.views.analysis_screen import AnalysisScreen
-from labkit.views.common.tables import Estimate, estimate_cell, estimates, flipped, vif_cell, vif_gauge, vif_heading
+from labkit.views.common.tables import (
+    Estimate,
+    estimate_cell,
+    estimates,
+    flipped,
+    interval_gauge,
+    vif_cell,
+    vif_gauge,
+    vif_heading,
+)
 
 MOST_CORRELATED = 14
 
 
-class BuilderScreen(AnalysisScreen):
-    title = "Terms"
-
-    def pages(self) -> tuple[str, ...]:
-        return "Coefficients", "Correlations"
-
-    def draw(self) -> Scene:
-        return coefficients_scene(self.analysis) if self.page == "Coefficients" else correlations_scene(self.analysis)
+class TermsScreen(AnalysisScreen):
+    """A screen with a switch for each term."""
 
     def controls(self) -> list[list[Control]]:
         terms = self.analysis.fit.terms
@@ -45,6 +48,16 @@ class BuilderScreen(AnalysisScreen):
                 "the terms it contains: without them, the fit would depend on where each variable has its zero."
             )
         return screen
+
+
+class BuilderScreen(TermsScreen):
+    title = "Terms"
+
+    def pages(self) -> tuple[str, ...]:
+        return "Coefficients", "Correlations"
+
+    def draw(self) -> Scene:
+        return coefficients_scene(self.analysis) if self.page == "Coefficients" else correlations_scene(self.analysis)
 
     def further_code(self) -> dict[str, str]:
         fit = self.analysis.fit
@@ -139,7 +152,7 @@ def _intervals(analysis: Snapshot, now: dict[str, Estimate], old: dict[str, Esti
             continue
         estimate = estimate_cell(new, was)
         interval = f"{formats.number(new.low, 3)} to {formats.number(new.high, 3)}" if new.low == new.low else ""
-        gauge = Cell(tone=estimate.tone, gauge=_interval_gauge(new, was, full.get(name, new)))
+        gauge = Cell(tone=estimate.tone, gauge=interval_gauge(new, was, [full.get(name, new)]))
         vif = [vif_cell(new.vif), vif_gauge(new.vif, most_vif)]
         rows.append([name, estimate, before, interval, gauge, formats.p_value(new.p_value), *vif])
     head = [
@@ -155,18 +168,6 @@ def _intervals(analysis: Snapshot, now: dict[str, Estimate], old: dict[str, Esti
         ]
     ]
     return Table("intervals", "", columns("<2.4 >1.4 >1.1 >2.5 <2.6 >1.05 >1 <2.1"), head, rows)
-
-
-def _interval_gauge(new: Estimate, old: Estimate, full: Estimate) -> Gauge:
-    """Each coefficient has its own units, and so its own scale. Zero is in the middle."""
-    ends = [abs(end) for each in (new, old, full) for end in (each.low, each.high, each.value) if math.isfinite(end)]
-    reach = 2 * max(ends, default=0) or 1
-    spans = [
-        (0.5 + each.low / reach, 0.5 + each.high / reach, style)
-        for each, style in ((new, "interval"), (old, "ghost"))
-        if math.isfinite(each.low)
-    ]
-    return Gauge(spans, [0.5], 0.5 + new.value / reach if math.isfinite(new.value) else None)
 
 
 def _criteria(analysis: Snapshot, before: LeastSquares | None) -> Table:

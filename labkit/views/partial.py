@@ -40,7 +40,7 @@ class PartialScreen(AnalysisScreen):
     def controls(self) -> list[list[Control]]:
         back = Button("step", "Back", -1, tip="Go back one stage", enabled=self.page != STAGES[0])
         on = Button("step", "Next", 1, tip="Go to the next stage", enabled=self.page != STAGES[-1], style="primary")
-        return [[back, on, self._term()]]
+        return [[back, on, self._term(), *self.find_controls()]]
 
     def draw(self) -> Scene:
         if (term := self._term().value) is None:

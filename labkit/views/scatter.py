@@ -58,7 +58,12 @@ class ScatterScreen(AnalysisScreen):
         switches = [Switch("switch_log", f"log {name}", name in (self.logged or ()), name) for name in self.names]
         show = Menu("columns", "Show", chosen(self.columns, batches), batches, shown=len(batches) > 1)
         return [
-            [show, Menu("by", "Group by", chosen(self.by, groupings), groupings, shown=self.page == BOXES), *switches]
+            [
+                show,
+                Menu("by", "Group by", chosen(self.by, groupings), groupings, shown=self.page == BOXES),
+                *switches,
+                *self.find_controls(),
+            ]
         ]
 
     def draw(self) -> Scene:

@@ -74,6 +74,10 @@ class Screen:
         """The sentences under the panels."""
         return [scene.hint, scene.caveat]
 
+    def finished(self, scene: Scene) -> Scene:
+        """What a whole family of views adds to each one's drawing."""
+        return scene
+
     def item_names(self) -> Sequence[str]:
         """What points stand for, where the scene does not say."""
         return ()
@@ -141,7 +145,7 @@ def update(screen: AnyScreen, action: Action) -> AnyScreen:
 
 def show(screen: Screen) -> Scene:
     try:
-        scene = screen.draw()
+        scene = screen.finished(screen.draw())
     except LabkitError as error:
         scene = only_words(str(error), "warn", "Nothing to show")
     hint = " ".join(filter(None, screen.notes(scene)))

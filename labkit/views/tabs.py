@@ -72,7 +72,7 @@ class TabsScreen(AnalysisScreen):
         return replace(self, page=tab, parts=tuple(each.with_settings(settings) for each in self.parts))
 
     def draw(self) -> Scene:
-        return self.open.draw()
+        return self.open.finished(self.open.draw())
 
     def on_screen(self) -> Snapshot:
         return self.open.on_screen()

@@ -12,6 +12,7 @@ from labkit.notebook.view import View
 from labkit.session.analysis import Analysis
 from labkit.views.box_cox import BoxCoxScreen
 from labkit.views.builder import BuilderScreen
+from labkit.views.collinearity import CollinearityScreen
 from labkit.views.huber import HuberScreen
 from labkit.views.influence.screen import InfluenceScreen
 from labkit.views.partial import PartialScreen
@@ -229,6 +230,27 @@ class PartialResidualExplorer(View):
         page: str | None = None,
     ) -> None:
         super().__init__(PartialScreen, formula, data, weights=weights, page=page, first_term=term)
+
+
+@documented()
+class CollinearityExplorer(View):
+    """Two terms that overlap, and the joint confidence ellipse of their slopes beside the two separate intervals.
+
+    Parameters
+    ----------
+    $formula_or_analysis
+    $weights
+    terms : list of str, optional
+        The two numeric terms to start with. By default, the two that overlap most.
+
+    Examples
+    --------
+    >>> lk.CollinearityExplorer("y ~ .", cement, terms=["x1", "x3"]).fit.p
+    5
+    """
+
+    def __init__(self, formula: Source, data: Data = None, *, terms: Names = None, weights: Weights = None) -> None:
+        super().__init__(CollinearityScreen, formula, data, weights=weights, pair=terms)
 
 
 @documented()

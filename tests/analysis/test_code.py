@@ -120,7 +120,7 @@ def test_a_demos_code_starts_it_where_it_is():
     view = lk.OmittedVariableDemo(page="A prediction")
     control(view, "n").value = 55
     again = eval(view.code().splitlines()[-1])
-    assert again.board.frame == view.board.frame
+    assert again.board.frame["scene"] == view.board.frame["scene"]
 
 
 def test_what_follows_a_centred_fit_is_without_the_dropped_cases(cement):

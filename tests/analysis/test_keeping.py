@@ -116,7 +116,7 @@ def test_opening_a_file_shows_what_was_on_screen(study, tmp_path):
     control(bench, "Page").value = "Case by case"
     control(bench, "Measure").value = "dffits"
     opened = lk.explore(lk.Analysis.load(study.save(tmp_path / "a.json")))
-    assert opened.board.frame == bench.board.frame
+    assert opened.board.frame["scene"] == bench.board.frame["scene"]
 
 
 def test_the_screens_of_version_1_open_as_they_were_left():

@@ -6,6 +6,7 @@ from statistics import median
 from lab import SETUP, find_chromium, last_row, press
 from painting import NEW_PICTURE, button, centre, click_to_paint, running_lab
 from playwright.sync_api import expect
+from relay import over_a_slow_link
 from timing import row, versus, versus_heading
 
 import labkit as lk
@@ -139,6 +140,16 @@ def run():
             lambda _, view, turn: button(view, "Back" if turn % 2 else "Next"),
             lambda view: view.locator("[data-panel='candidates'] tbody td").nth(1).text_content(),
         )
+        with over_a_slow_link(lab) as slow:
+            duel(
+                slow,
+                "Click a point, n = 32, over a 100 ms round trip",
+                10,
+                INFLUENCE.format("people", "Fit and leverage"),
+                "dashboards.influence(people, 32, False)",
+                lambda notebook, view, turn: notebook.point(view, "data", 32 - turn),
+                lambda view: last_row(view, "with-and-without").locator("td").nth(6).text_content()[:3],
+            )
         floor(lab)
         burst(lab)
         return first_view(lab)

@@ -15,7 +15,7 @@ def test_hald_stepwise_path_in_the_lesson(lab):
     copy_lessons(lab.folder)
     with lab.notebook(name="03_hald_cement.ipynb") as notebook:
         notebook.run_all()
-        view = notebook.view(4)
+        view = notebook.view(5)
         for sentence in ("x4 enters", "x1 enters", "x2 enters", "x4 leaves"):
             expect(view).to_contain_text(sentence)
             press(view, "Next")

@@ -128,7 +128,7 @@ def test_the_path_page_and_the_report_work_offline_on_a_phone(browser, cement, t
     expect(page.get_by_role("button", name="Next")).to_be_disabled()
     page.get_by_role("button", name="Back").tap()
     expect(page.locator("main")).to_contain_text(re.compile(r"Step 3 of 4.*</script><b>\$x\$.*18\.94"))
-    expect(page.locator(".lk-point").first).to_be_visible()
+    expect(page.locator(".lk-gauge-dot").first).to_be_visible()
     page.wait_for_timeout(400)
     assert (page.evaluate("document.documentElement.scrollWidth"), violations(page)) == (375, [])
     page.set_viewport_size({"width": 1280, "height": 720})

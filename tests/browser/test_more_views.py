@@ -17,6 +17,9 @@ def test_subsets_and_stability(lab):
     with lab.notebook(SETUP, "lk.SubsetExplorer('y ~ .', cement)", "lk.StabilityExplorer('y ~ .', cement)") as notebook:
         notebook.run_all()
         view = notebook.view(0)
+        press(view, "Zoom in on the best")
+        notebook.settle()
+        notebook.settle()
         notebook.click_point(view, "models", "x3")
         expect(view).to_contain_text("Your model (▲) is y ~ x3.")
         press(view, "Sort by PRESS")

@@ -53,6 +53,11 @@ NOTHING_TO_SHOW = {  # and the view says why
         *("fewer cases than terms", "no intercept", "no terms"),
     ],
     "PartialResidualExplorer": ["only a constant column", "an empty cell", "no terms"],
+    "CollinearityExplorer": [
+        *("text labels", "dates for labels", "nullable columns", "an unused level", "a constant column", "leverage 1"),
+        *("only a constant column", "an empty cell", "fewer cases than terms", "no residual df", "no intercept"),
+        *("no terms", "many levels", "polynomials", "nothing worth choosing", "a perfect fit"),
+    ],
     "HuberExplorer": ["no residual df"],
 }
 

@@ -23,7 +23,7 @@ def test_stepper_shows_each_decision(cement):
         control(view, "Next").click()
     assert panel(view, "why").text.startswith("x4 leaves next")
     assert rows(view, "candidates")["x4"][:2] == ["1.86", "0.205"]
-    assert rows(view, "coefficients")["x4"] == ["−0.2365", "−0.6140", "18.94", "1.06"]
+    assert rows(view, "coefficients")["x4"] == ["−0.2365", "−0.6140", "", "", "18.94", "1.06"]
     control(view, "Use this model").click()
     assert view.analysis.terms == view.fit.terms == ("x1", "x2", "x4")
     control(view, "Undo").click()

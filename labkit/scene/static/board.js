@@ -2,6 +2,7 @@
 
 import { Chart } from "./chart.js";
 import { each, make, put, toneClass } from "./dom.js";
+import { unpack } from "./marks.js";
 import { Note, Strip, Table } from "./panels.js";
 
 /** @type {Record<PanelSpec["kind"], new (element: Element, board: Board, spec: any) => Panel>} */
@@ -19,6 +20,10 @@ export class Board {
   pointed = null;
   /** @type {{labels: string[], data: Arrays} | null} */
   details = null;
+  /** @type {Record<string, Action[]>} what the buttons above the board would send */
+  actions = {};
+  /** @type {(action: Action | null) => void} is told what a click would send, where the pointer or the focus is */
+  intend = () => {};
   settling = 0;
   timer = 0;
 
@@ -39,17 +44,14 @@ export class Board {
    */
   show(scene, numbers) {
     const hadFocus = this.element.contains(document.activeElement);
-    /** @param {Packed} packed */
-    const unpack = ([start, length, arrays]) =>
-      Array.from({ length: arrays }, (_, i) => numbers.subarray(start + i * length, start + (i + 1) * length));
-    this.details = scene.details ? { labels: scene.details.labels, data: unpack(scene.details.packed) } : null;
+    this.details = scene.details ? { labels: scene.details.labels, data: unpack(numbers, scene.details.packed) } : null;
     const unused = new Map(this.panels);
     each(this.rows, scene.rows, "div", (row, { height, panels }) => {
       put(row, { class: "lk-row", style: `flex:${height} 1 0` });
       const elements = panels.map((spec) => {
         const id = `${spec.kind} ${spec.key}`;
         unused.delete(id);
-        for (const mark of spec.marks ?? []) mark.data = unpack(mark.packed);
+        for (const mark of spec.marks ?? []) mark.data = unpack(numbers, mark.packed);
         const { element, title, panel } = this.panels.get(id) ?? this.create(id, spec);
         put(element, { style: `flex:${spec.width} 1 0` });
         put(title, { text: spec.title, title: spec.title });
@@ -122,7 +124,19 @@ export class Board {
   point(pointed) {
     if (pointed?.item === this.pointed?.item && pointed?.chart === this.pointed?.chart) return;
     this.pointed = pointed;
+    this.intend(pointed?.chart.spec.click ? [pointed.chart.spec.click, pointed.item] : null);
     for (const { panel } of this.panels.values()) panel.highlight?.();
+  }
+
+  /** @param {Frame | null} frame what a click would show, where the pointer is */
+  preview(frame) {
+    const specs = (this.pointed && frame?.scene.rows.flatMap((row) => row.panels)) || [];
+    for (const [id, { panel }] of this.panels) {
+      panel.preview?.(
+        specs.find((spec) => `${spec.kind} ${spec.key}` === id),
+        frame?.numbers,
+      );
+    }
   }
 
   close() {

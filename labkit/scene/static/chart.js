@@ -3,7 +3,7 @@
 /** @import { Board } from "./board.js" */
 import { each, make, put, round, toneClass } from "./dom.js";
 import { Input, keyHelp } from "./input.js";
-import { between, DRAW, DROPPED, drawKey } from "./marks.js";
+import { between, DRAW, DROPPED, drawKey, unpack } from "./marks.js";
 
 const GLIDE_MILLISECONDS = 260;
 const MOST_GLIDING = 700;
@@ -33,6 +33,7 @@ export class Chart {
     this.ticks = make("svg:g", "lk-ticks", this.frame);
     this.titles = make("svg:g", "lk-axis-titles", this.frame);
     this.clipped = make("svg:svg", "lk-clipped", this.frame);
+    this.ghosts = make("svg:svg", "lk-ghosts", this.frame);
     this.points = make("svg:g", "", this.frame);
     this.labels = make("svg:g", "lk-labels", this.frame);
     // What follows the pointer lies above the SVG, so that moving it repaints no points.
@@ -91,7 +92,7 @@ export class Chart {
     const height = Math.max(Math.round(size.height - top - (spec.x.label ? 2.9 : 1.5) * em), 10);
     this.plot = { left, top, width, height, em, names: this.board.names, usable: Boolean(spec.click || spec.drag) };
     put(this.frame, { transform: `translate(${left + 0.5} ${top + 0.5})` });
-    put(this.clipped, { width, height });
+    for (const layer of [this.clipped, this.ghosts]) put(layer, { width, height });
     this.drawAxes();
     each(this.labels, spec.labels, "svg:text", (text, label) =>
       put(text, {
@@ -128,7 +129,7 @@ export class Chart {
     put(this.spine, { d: `M0 0V${height}H${width}` });
     each(this.ticks, [...across, ...up], "svg:text", put);
     const [xText, yText] = [
-      shortened(spec.x.label, (width + left) / (0.5 * em)),
+      shortened(spec.x.label, (width + em) / (0.5 * em)),
       shortened(spec.y.label, (height + em) / (0.5 * em)),
     ];
     const titles = [
@@ -146,6 +147,23 @@ export class Chart {
       each(parent, these, "svg:g", (layer, { mark, data }) => DRAW[mark.kind](layer, mark, data, this.plot));
     }
     this.highlight();
+  }
+
+  /**
+   * Draws the solid lines of another frame as ghosts, on this frame's axes.
+   * @param {ChartSpec | undefined} other
+   * @param {Float32Array | undefined} numbers
+   */
+  preview(other, numbers) {
+    const lines = (this.spec.previews && other?.marks.filter(({ kind, dashed }) => kind === "line" && !dashed)) || [];
+    each(this.ghosts, lines, "svg:g", (layer, mark) => {
+      if (!other || !numbers) return;
+      const data = unpack(numbers, mark.packed).map((shares, axis) => {
+        const [from, to] = axis ? [other.y, this.spec.y] : [other.x, this.spec.x];
+        return shares.map((share) => (from.low + share * (from.high - from.low) - to.low) / (to.high - to.low));
+      });
+      DRAW.line(layer, { ...mark, width: 2.5 * mark.width }, data, this.plot);
+    });
   }
 
   /** Each point that stands for an item, with its place in pixels. */

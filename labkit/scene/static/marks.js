@@ -106,6 +106,13 @@ export const DRAW = {
   },
 };
 
+/**
+ * @param {Float32Array} numbers
+ * @param {Packed} packed
+ */
+export const unpack = (numbers, [start, length, arrays]) =>
+  Array.from({ length: arrays }, (_, i) => numbers.subarray(start + i * length, start + (i + 1) * length));
+
 /** How many of a mark's arrays are positions, and so can glide. */
 const MOVING_ARRAYS = { points: 2, line: 2, bars: 4 };
 

@@ -13,6 +13,7 @@ const percent = (share) => `${round(100 * share)}%`;
  */
 function drawButton(button, { text, tone, name, action }, board) {
   put(button, { type: "button", text, class: toneClass(tone), "aria-label": name ?? null, title: name ?? text });
+  button.onpointerenter = button.onfocus = () => board.intend(action ?? null);
   button.onclick = () => {
     if (action) board.send(...action);
   };
@@ -22,15 +23,16 @@ function drawButton(button, { text, tone, name, action }, board) {
  * @param {Element} element
  * @param {GaugeSpec} gauge
  */
-function drawGauge(element, { spans, rules, dot }) {
-  put(element, { class: "lk-gauge" });
+function drawGauge(element, { spans, rules, dot, large }) {
+  put(element, { class: large ? "lk-gauge lk-large" : "lk-gauge" });
+  // The dot comes last, so that the other parts keep their elements, and glide, when it comes or goes.
   const parts = [
     ...rules.map((at) => ({ class: "lk-gauge-rule", style: `left:${percent(at)}` })),
-    ...(dot === null ? [] : [{ class: "lk-gauge-dot", style: `left:${percent(dot)}` }]),
     ...spans.map(([from, to, style]) => ({
       class: `lk-gauge-${style}`,
       style: `left:${percent(from)};width:${percent(to - from)}`,
     })),
+    ...(dot === null ? [] : [{ class: "lk-gauge-dot", style: `left:${percent(dot)}` }]),
   ];
   each(element, parts, "i", put);
 }

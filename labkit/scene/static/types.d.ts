@@ -5,6 +5,7 @@ type Packed = [number, number, number];
 type Arrays = Float32Array[];
 type Place = [number, number];
 type Attributes = Record<string, string | number | boolean | null | undefined>;
+type Action = [string, unknown];
 type Send = (action: string, value: unknown, gesture?: string) => void;
 
 interface MarkSpec {
@@ -49,12 +50,14 @@ interface ChartSpec extends PanelSpec {
   brush: string;
   drag: string;
   along: string;
+  previews: boolean;
 }
 
 interface GaugeSpec {
   spans: [number, number, string][];
   rules: number[];
   dot: number | null;
+  large: boolean;
 }
 
 interface CellSpec {
@@ -93,6 +96,12 @@ interface SceneSpec {
   after?: [number, string] | null;
 }
 
+interface Frame {
+  scene: SceneSpec;
+  numbers: Float32Array;
+  token: string;
+}
+
 /** The room inside a chart's axes, in pixels. */
 interface Plot {
   left: number;
@@ -107,6 +116,7 @@ interface Plot {
 interface Panel {
   update(spec: PanelSpec): void;
   highlight?(): void;
+  preview?(spec: PanelSpec | undefined, numbers: Float32Array | undefined): void;
   close?(): void;
 }
 

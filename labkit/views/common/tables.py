@@ -44,12 +44,27 @@ def vif_cell(vif: float, tone: str = "") -> Cell:
     return Cell("" if math.isnan(vif) else formats.fixed(vif), tone or ("warn" if vif > SERIOUS_VIF else ""))
 
 
-def vif_gauge(vif: float, most: float) -> Cell:
+def vif_gauge(vif: float, most: float, before: float = NAN, large: bool = False) -> Cell:
     """A bar on a log scale from 1 to `most`, marked at 5 and 10."""
-    if math.isnan(vif):
-        return Cell()
-    end, *rules = (min(math.log(each) / math.log(most), 1) for each in (vif, MODERATE_VIF, SERIOUS_VIF))
-    return Cell(tone="warn" if vif > SERIOUS_VIF else "", gauge=Gauge([(0, max(end, 0.01), "bar")], rules))
+
+    def place(value: float) -> float:
+        return min(max(math.log(value) / math.log(most), 0.01), 1)
+
+    bar, ghost = (0 if math.isnan(each) else place(each) for each in (vif, before))
+    gauge = Gauge([(0, bar, "bar"), (0, ghost, "ghost")], [place(MODERATE_VIF), place(SERIOUS_VIF)], large=large)
+    return Cell(tone="warn" if vif > SERIOUS_VIF else "", gauge=gauge)
+
+
+def interval_gauge(now: Estimate, before: Estimate, others: list[Estimate], large: bool = False) -> Gauge:
+    """Each coefficient has its own units, and so its own scale, which covers `others` too. Zero is in the middle."""
+    ends = [abs(end) for each in (now, before, *others) for end in (each.low, each.high, each.value)]
+    reach = 2 * max(filter(math.isfinite, ends), default=0) or 1
+
+    def place(value: float) -> float:
+        return 0.5 + value / reach if math.isfinite(value) else 0.5
+
+    spans = [(place(each.low), place(each.high), style) for each, style in ((now, "interval"), (before, "ghost"))]
+    return Gauge(spans, [0.5], place(now.value) if math.isfinite(now.value) else None, large)
 
 
 def flipped(now: Estimate, before: Estimate) -> bool:

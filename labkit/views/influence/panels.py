@@ -92,6 +92,7 @@ class _Panels:
 
     def data(self) -> Chart:
         chart = data_chart(self.analysis, self.backdrop, self.cases, self.against, self.notable)
+        chart.previews = True
         short = replace(chart.y, label=self.fit.formula.response.name)
         return replace(chart, y=short) if self.crowded else chart
 

@@ -16,6 +16,7 @@ from labkit.views.common.tables import term_vifs, vif_heading
 from labkit.views.stepper.steps import all_data_path, move_name, parting
 
 MOST_CHIPS = 40
+PATH_STYLES = {"forward": ("group1", False, 4.0), "backward": ("group2", True, 2.0), "stepwise": ("ink", False, 1.0)}
 
 
 def paths_by_method(analysis: Snapshot) -> dict[str, Selection | str]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
+
 from labkit.analysis.snapshot import Snapshot
 from labkit.errors import LabkitError
 from labkit.scene.controls import Button, Control, Play, Switch
@@ -10,9 +12,11 @@ from labkit.scene.panels import Scene
 from labkit.text.narration import sentence, signed
 from labkit.views.rule_screen import RuleScreen
 from labkit.views.stepper.compared import methods_scene, paths_by_method, with_and_without_scene
+from labkit.views.stepper.model_map import MOST_TERMS, map_scene, mapped_models
 from labkit.views.stepper.steps import path_scene, question_scene, reveal_scene, step_scene
 
 THIS_STEP, WHOLE_PATH, METHODS, WITH_AND_WITHOUT = "This step", "Whole path", "Three methods", "With and without"
+MAP = "Map"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,19 +24,25 @@ class StepperScreen(RuleScreen):
     predict: bool = False
     revealed: bool = False  # whether this step's question has been answered, or passed over
     guesses: tuple[str | None, ...] = ()  # the answer, if there was one. None is the guess that the search stops
+    why: str = ""  # the candidate that is plotted, if not the one that moves next
     walked: int = 0  # the step that the three methods are at, side by side
 
     title = "Selection"
 
     def pages(self) -> tuple[str, ...]:
-        return THIS_STEP, WHOLE_PATH, METHODS, WITH_AND_WITHOUT
+        if len(self.analysis.design.formula.terms) > MOST_TERMS:
+            return THIS_STEP, WHOLE_PATH, METHODS, WITH_AND_WITHOUT
+        return THIS_STEP, WHOLE_PATH, METHODS, MAP, WITH_AND_WITHOUT
 
     def with_analysis(self, analysis: Snapshot) -> Self:
         if analysis == self.analysis:
             return self
-        return replace(self, analysis=analysis, revealed=False, guesses=())
+        same_step = analysis.state.step == self.analysis.state.step
+        return replace(self, analysis=analysis, revealed=False, guesses=(), why=self.why if same_step else "")
 
     def on_screen(self) -> Snapshot:
+        if self.page == MAP:  # it marks the adopted model
+            return self.analysis
         return self.analysis.with_state(terms=self.analysis.path.fit_at(self.analysis.step).term_positions)
 
     @property
@@ -44,15 +54,19 @@ class StepperScreen(RuleScreen):
             return path_scene(self.analysis)
         if self.page == METHODS:
             return methods_scene(self.analysis, self._place()[0])
+        if self.page == MAP:
+            return map_scene(self.analysis, self._place()[0])
         if self.page == WITH_AND_WITHOUT:
             return with_and_without_scene(self.analysis)
         if self.is_asking:
             return question_scene(self.analysis)
-        return reveal_scene(self.analysis, self.guesses) if self.predict else step_scene(self.analysis)
+        if self.predict:
+            return reveal_scene(self.analysis, self.guesses, self.why)
+        return step_scene(self.analysis, self.why)
 
     def _place(self) -> tuple[int, int]:
         """The step on this page, and the last one."""
-        if self.page == METHODS:
+        if self.page in (METHODS, MAP):
             paths = [each for each in paths_by_method(self.analysis).values() if not isinstance(each, str)]
             last = max((path.last for path in paths), default=0)
             return min(self.walked, last), last
@@ -75,7 +89,7 @@ class StepperScreen(RuleScreen):
             Button("adopt", "Use this model", tip="Make this the model in every linked view", enabled=one_path),
             Switch("predict", "Predict", self.predict, tip="Hide each step's statistics until you have guessed"),
         ]
-        return [self.rule_controls(every_method=self.page == METHODS), moves]
+        return [self.rule_controls(every_method=self.page in (METHODS, MAP)), moves]
 
     def on_step(self, by: int) -> Self:
         if self.page == WITH_AND_WITHOUT:
@@ -85,7 +99,7 @@ class StepperScreen(RuleScreen):
         return self.on_go_to(self._place()[0] + by)
 
     def on_go_to(self, step: int) -> Self:
-        if self.page == METHODS:
+        if self.page in (METHODS, MAP):
             return replace(self, walked=min(max(step, 0), self._place()[1]))
         return self.with_analysis(self.analysis.go_to(step))
 
@@ -101,6 +115,10 @@ class StepperScreen(RuleScreen):
         if path.decision(step).chosen is path.decision(step).advised:
             return screen
         return screen.saying(f"{sentence(path, step)} Undo takes that back.")
+
+    def on_use(self, row: int) -> Self:
+        names = self.analysis.design.formula.names
+        return self.adopting([names[term] for term in np.flatnonzero(mapped_models(self.analysis).fitted.models[row])])
 
     def on_adopt(self, _: None) -> Self:
         adopted = self.adopting(list(self.on_screen().fit.terms))

@@ -9,36 +9,40 @@ from labkit.analysis.snapshot import Snapshot
 from labkit.regression.criteria import CRITERIA
 from labkit.regression.path import Candidate, Decision, Selection
 from labkit.regression.stepwise import Rule
-from labkit.scene.axes import Axis
-from labkit.scene.marks import Line, Mark, Points, Status
-from labkit.scene.panels import Cell, Cells, Chart, Gauge, Note, Panel, Row, Scene, Strip, Table, columns
+from labkit.scene.panels import Cell, Cells, Gauge, Note, Panel, Row, Scene, Strip, Table, columns
 from labkit.text.narration import note, sentence, signed, title
 from labkit.views.common.cases import without_whom
-from labkit.views.common.tables import Estimate, estimate_cell, estimates, vif_cell, vif_heading
+from labkit.views.stepper.pictures import across_steps, moving_table, name_width, why_chart
 
 
-def step_scene(analysis: Snapshot, step: int | None = None, can_overrule: bool = True) -> Scene:
+def step_scene(analysis: Snapshot, why: str = "", step: int | None = None) -> Scene:
+    """`why` is the candidate to plot. With a `step`, the scene is for a page that has no data and cannot overrule."""
+    can_overrule = step is None
     path, step = analysis.path, analysis.step if step is None else step
-    rows = _step_rows(analysis, step, False, sentence(path, step), candidates_table(path, step, can_overrule))
+    below = [candidates_table(path, step, can_overrule), *([why_chart(analysis, why)] if can_overrule else [])]
+    rows = _step_rows(analysis, step, False, sentence(path, step), below)
     if everyone := all_data_path(analysis):
         rows.insert(1, Row(2, [_other_trail(everyone, parting(path, everyone), step if step < path.last else None)]))
-        rows[3].height -= 2
+        rows[-1].height -= 2
     hint = "Press Next" if step < path.last else "The search has ended. Press Back to go over it"
     hint += ", or overrule with a term's own button." if can_overrule else "."
-    if path.rule.by_test:
-        hint += " A longer bar is stronger evidence; the mark is the threshold."
+    if can_overrule:
+        hint += " Click a term's name to plot it."
+    hint += " Thin grey lines are from the step before. VIF bars are marked at 5 and 10."
     return Scene(rows, hint)
 
 
-def _step_rows(analysis: Snapshot, step: int, secret: bool, said: str, candidates: Table) -> list[Row]:
+def _step_rows(analysis: Snapshot, step: int, secret: bool, said: str, below: list[Panel]) -> list[Row]:
     """With `secret`, nothing tells how many steps are to come."""
     path, who = analysis.path, f", {without_whom(analysis)}" if analysis.state.exclusions else ""
     heading = f"Step {step}" if secret else f"Step {step} of {path.last}"
+    moving = moving_table(path, step)
+    room = min(3.6 + 2.1 * max(len(moving.rows), 1), 13.8)
     return [
         Row(1.9, [_trail(path, step, "trail", heading + who)]),
         Row(2.9, [Note("why", said, "lead")]),
-        Row(17.5, [candidates, _coefficients(path, step)]),
-        Row(8.7, _criteria_charts(path, step, secret=secret)),
+        Row(room, [moving]),
+        Row(26.2 - room, below),
     ]
 
 
@@ -54,10 +58,13 @@ def question_scene(analysis: Snapshot) -> Scene:
     rows.append(["None of them", Cell("It stops", action=("guess", None), name="Guess that it stops")])
     table = Table("guesses", "Your prediction", columns("<2 >1.4"), [], rows, width=1.08)
     question = f"{title(analysis.state.rule)}. What happens next?"
-    return Scene(_step_rows(analysis, step, True, question, table), "Choose an answer, or press Next to reveal it.")
+    return Scene(
+        _step_rows(analysis, step, True, question, [table, Note("no-plot")]),
+        "Choose an answer, or press Next to reveal it.",
+    )
 
 
-def reveal_scene(analysis: Snapshot, guesses: tuple[str | None, ...]) -> Scene:
+def reveal_scene(analysis: Snapshot, guesses: tuple[str | None, ...], why: str) -> Scene:
     """The step, with what became of the term that was guessed, if one was. None is the guess that the search stops."""
     path, step = analysis.path, analysis.step
     decision = path.decision(step)
@@ -69,7 +76,8 @@ def reveal_scene(analysis: Snapshot, guesses: tuple[str | None, ...]) -> Scene:
             criterion = CRITERIA[path.rule.criterion]
             evidence = f"{criterion.label} {criterion.show(guessed.value)} after the move"
         verdict = f"✗ Not {guessed.term} ({evidence}). "
-    rows = _step_rows(analysis, step, True, verdict + sentence(path, step), candidates_table(path, step, True))
+    below = [candidates_table(path, step, True), why_chart(analysis, why)]
+    rows = _step_rows(analysis, step, True, verdict + sentence(path, step), below)
     return Scene(rows, "Press Next to make the move." if step < path.last else "The search has ended.")
 
 
@@ -91,7 +99,7 @@ def path_table(path: Selection, step: int | None) -> Table:
 def path_scene(analysis: Snapshot) -> Scene:
     path, step = analysis.path, analysis.step
     hint = "Each criterion's best value along this path is in bold. Click a move to go to that step."
-    return Scene([Row(19, [path_table(path, step)]), Row(12, _criteria_charts(path, step, reveal=path.last))], hint)
+    return Scene([Row(15, across_steps(path, step)), Row(16, [path_table(path, step)])], hint)
 
 
 def parting(path: Selection, other: Selection) -> int | None:
@@ -141,6 +149,8 @@ def candidates_table(path: Selection, step: int, can_overrule: bool) -> Table:
             button = Cell(verb, action=("overrule", each.term), name=f"{verb} {each.term}")
         tone = "strong" if each.chosen else "" if each.eligible else "muted"
         name = Cell(f"{'▸ ' if each.chosen else ''}{each.term}", tone)
+        if can_overrule and each.eligible:
+            name.action = "why", each.term
         if math.isnan(each.f) and not each.eligible:
             rows.append([name, Cell(note(each), "muted", span=3), button])
         else:
@@ -148,14 +158,10 @@ def candidates_table(path: Selection, step: int, can_overrule: bool) -> Table:
             rows.append([name, *tests, _standing(rule, decision, each), button])
     last = "Against threshold" if rule.by_test else f"{CRITERIA[rule.criterion].label} after"
     chosen = next((row for row, each in enumerate(decision.candidates) if each.chosen), None)
-    layout = columns(f"<{_name_width(path)} >1 >1 >2.1 >1.25")
+    layout = columns(f"<{name_width(path)} >1 >1 >2.1 >1.4")
     return Table(
-        "candidates", "Candidates for the next move", layout, [["Term", "F", "p", last, ""]], rows, chosen, 1.08
+        "candidates", "Candidates for the next move", layout, [["Term", "F", "p", last, ""]], rows, chosen, 1.25
     )
-
-
-def _name_width(path: Selection) -> float:
-    return min(max(max(len(column.name) for column in path.design.columns) / 5, 1.25), 3.6)
 
 
 def _standing(rule: Rule, decision: Decision, candidate: Candidate) -> Cell:
@@ -181,43 +187,6 @@ def _standing(rule: Rule, decision: Decision, candidate: Candidate) -> Cell:
     )
 
 
-def _coefficients(path: Selection, step: int) -> Table:
-    fit = path.fit_at(step)
-    now, before = estimates(fit), estimates(path.fit_at(step - 1)) if step else {}
-    order = {column.name: position for position, column in enumerate(path.design.columns)}
-    rows: list[Cells] = []
-    for name in sorted(now | before, key=lambda name: order.get(name, -1)):
-        new, old = now.get(name, Estimate()), before.get(name, Estimate())
-        value = estimate_cell(new, old) if name in now else Cell("out", "muted")
-        was = Cell(formats.number(old.value) if name in before else "new" if step else "", "muted")
-        rows.append(
-            [Cell(name, "" if name in now else "muted"), value, was, vif_cell(new.vif), vif_cell(old.vif, "muted")]
-        )
-    head = [["Coefficient", "Estimate", "before", vif_heading(fit), "before"]]
-    return Table(
-        "coefficients", f"Now: {fit.formula}", columns(f"<{_name_width(path)} >1.45 >1.15 >1.05 >0.95"), head, rows
-    )
-
-
 def _best(path: Selection, name: str) -> int | None:
     values = path.criteria[name] * (-1 if CRITERIA[name].larger_is_better else 1)
     return None if np.isnan(values).all() else int(np.nanargmin(values))
-
-
-def _criteria_charts(path: Selection, step: int, reveal: int | None = None, secret: bool = False) -> list[Panel]:
-    steps = np.arange(path.last + 1.0)
-    shown = slice((step if reveal is None else reveal) + 1)
-    x_axis = Axis.covering(
-        "Step", [0, max(step, len(path.design.formula.terms)) + 1 if secret else max(path.last, 1)], whole=True, ticks=6
-    )
-    charts: list[Panel] = []
-    for name in ("adj_r2", "cp", "bic" if path.rule.criterion == "bic" else "aic", "press"):
-        criterion, values = CRITERIA[name], path.criteria[name]
-        # The hidden steps sit under the present one, so that the line grows out of it.
-        x, y = steps.copy(), values.copy()
-        x[shown.stop :], y[shown.stop :] = steps[step], values[step]
-        points = Points(x, y, status=np.where(x == step, Status.FLAGGED, Status.PLAIN), size=0.75)
-        marks: list[Mark] = [Line(x, y, "group0", width=1.5), points]
-        heading = f"{criterion.label} {criterion.show(values[step])}"
-        charts.append(Chart(name, heading, x_axis, Axis.covering("", values, ticks=3), marks))
-    return charts

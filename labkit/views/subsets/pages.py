@@ -11,12 +11,11 @@ from labkit.regression.subsets import MOST_MODELS, Subsets, best_models, every_m
 from labkit.scene.axes import Axis
 from labkit.scene.marks import Labels, Line, Mark, Points, Status, level, straight
 from labkit.scene.panels import Cell, Cells, Chart, Key, Note, Row, Scene, Table, columns
-from labkit.views.stepper.compared import paths_by_method
+from labkit.views.stepper.compared import PATH_STYLES, paths_by_method
 
 MOST_OF_EACH_SIZE = MOST_LISTED = 30
 MOST_PANELS = 4
 MOST_WORK = 50_000_000  # models × cases. Past it, fitting every model would hold up each click
-_PATH_STYLES = {"forward": ("group1", False, 4.0), "backward": ("group2", True, 2.0), "stepwise": ("ink", False, 1.0)}
 
 
 class Field:
@@ -60,7 +59,7 @@ def criteria_scene(analysis: Snapshot, field: Field, name: str, sort_by: str, zo
     marks: list[Mark] = [straight(x, 0, 1, "muted", True)] if name == "cp" else []
     legend = [Key("Cp = p", "dashed", "muted")] if name == "cp" else []
     for method, path in found.items():
-        tone, dashed, width = _PATH_STYLES[method]
+        tone, dashed, width = PATH_STYLES[method]
         marks.append(Line(path.criteria["p"], path.criteria[name], tone, dashed, width))
         legend.append(Key(method, "dashed" if dashed else "bar" if width > 2 else "line", tone))
     visible = np.where(

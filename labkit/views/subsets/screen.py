@@ -21,7 +21,7 @@ MODELS, SLOPES = "Models", "Coefficients"
 class SubsetScreen(AnalysisScreen):
     criterion: str = "cp"
     sort: str = "cp"
-    zoom: bool = False
+    zoom: bool = True
     paths: bool = True
     batch: str = ""  # which coefficients are shown
 

@@ -1,0 +1,75 @@
+"""The map of models: a node for every model, a line for every move, and the three methods walking across it."""
+
+import numpy as np
+
+from labkit import formats
+from labkit.analysis.snapshot import Snapshot
+from labkit.regression.criteria import CRITERIA
+from labkit.regression.path import Selection
+from labkit.regression.subsets import Subsets, every_model
+from labkit.scene.axes import Axis
+from labkit.scene.marks import Labels, Line, Mark, Points, Status, segments
+from labkit.scene.panels import Chart, Key, Note, Row, Scene
+from labkit.views.stepper.compared import PATH_STYLES, paths_by_method
+
+MOST_TERMS = 6
+GAP = "\u00a0"  # keeps a name clear of a large dot
+MOST_NAMED = 16  # models. With more, only those on a path and the best of each size have their names
+
+
+def mapped_models(analysis: Snapshot) -> Subsets:
+    return analysis.study.remembered(every_model, analysis.fit.candidates, analysis.state.rule.keep)
+
+
+def map_scene(analysis: Snapshot, step: int) -> Scene:
+    models, rule = mapped_models(analysis), analysis.state.rule
+    criterion = CRITERIA[name := "cp" if rule.by_test else rule.criterion]
+    holds, values = models.fitted.models, models.criteria[name]
+    badness = np.nan_to_num(-values if criterion.larger_is_better else values, nan=np.inf)
+    x, y = holds.sum(axis=1).astype(float), np.zeros(len(holds))
+    for size in np.unique(x):  # each size is a column, with its best model on top
+        column = np.flatnonzero(x == size)
+        y[column[np.argsort(badness[column], kind="stable")]] = (len(column) - 1) / 2 - np.arange(len(column))
+    row_of = {tuple(np.flatnonzero(each).tolist()): row for row, each in enumerate(holds)}
+    paths = {method: path for method, path in paths_by_method(analysis).items() if isinstance(path, Selection)}
+    walks = {method: [row_of[each] for each in path.models if each in row_of] for method, path in paths.items()}
+
+    one, other = np.nonzero(np.triu((holds[:, None] != holds[None]).sum(axis=2) == 1))
+    marks: list[Mark] = [segments(x[one], y[one], x[other], y[other], "faint", 0.6)]
+    legend = []
+    for method, walk in walks.items():
+        tone, dashed, width = PATH_STYLES[method]
+        # The steps to come wait under the present one, so that the line grows out of it.
+        rows = [walk[min(at, step)] for at in range(len(walk))]
+        marks.append(Line(x[rows], y[rows], tone, dashed, 1.5 * width))
+        legend.append(Key(method, "dashed" if dashed else "bar" if width > 2 else "line", tone))
+    adopted = np.arange(len(x)) == row_of.get(analysis.state.terms)
+    quarter = 4 * np.argsort(np.argsort(badness, kind="stable")) // len(x)
+    for level, size in enumerate((2.3, 1.7, 1.2, 0.8)):
+        rows = np.flatnonzero(quarter == level).tolist()
+        status = np.where(adopted[rows], Status.FLAGGED, Status.PLAIN)
+        marks.append(Points(x[rows], y[rows], np.array(rows, int), 0 if level < 2 else 7, status, size))
+    best = [int(row) for row in np.flatnonzero(y == [y[x == size].max() for size in x])]
+    visited = [row for walk in walks.values() for row in walk[: step + 1]]
+    named = list(dict.fromkeys([*best, *visited, *(range(len(x)) if len(x) <= MOST_NAMED else ())]))
+    names = [words if holds[row].any() else "no terms" for row, words in enumerate(models.names)]
+    marks.append(Labels(x[named], y[named], [f"{GAP}{names[row].replace(' + ', '+')}{GAP}" for row in named]))
+
+    across = Axis.covering("Terms in the model", x - 0.3, x + 0.3, whole=True)
+    up = Axis("", y.min() - 0.6, y.max() + 0.6, ())
+    title = f"Every model. The better its {criterion.label}, the larger its dot, and the higher among those of its size"
+    chart = Chart("map", title, across, up, marks, [*legend, Key("your model", "flagged")], click="use", room=2.2)
+    text = _verdict(
+        walks, int(badness.argmin()), names, f"{criterion.label} ({criterion.show(values[badness.argmin()])})"
+    )
+    hint = "Next makes each method's next move. Click a model to use it."
+    layout = [Row(2.9, [Note("verdict", text, "lead")]), Row(28.1, [chart])]
+    return Scene(layout, hint, names, (np.arange(len(x)), {criterion.label: values}))
+
+
+def _verdict(walks: dict[str, list[int]], best: int, names: list[str], measure: str) -> str:
+    missed = [method for method, walk in walks.items() if best not in walk]
+    text = f"The model with the best {measure} is {names[best]}."
+    if not missed:
+        return f"{text} Every method visits it."
+    return f"{text} {formats.listing(missed).capitalize()} never {'visits' if len(missed) == 1 else 'visit'} it."
