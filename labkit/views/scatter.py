@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -24,6 +25,7 @@ from labkit.views.screen import chosen
 MOST_PREDICTORS = 4  # on one page of the matrix
 MOST_BOXES = 12
 PAIRS, BOXES = "Scatterplots", "By group"
+ALL_PAIRS = "no panel"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,7 @@ class ScatterScreen(AnalysisScreen):
     logged: tuple[str, ...] | None = None  # by default, the columns that the formula takes the log of
     columns: str = ""  # which batch of them is shown
     by: str = ""
+    enlarged: str = ""  # the one pair that is shown, if not all
 
     title = "Data"
     setting_words: ClassVar[Mapping[str, str]] = {"logged": "the log scales"}
@@ -53,22 +56,25 @@ class ScatterScreen(AnalysisScreen):
         batches = column_batches(self.analysis.design)
         return batches[chosen(self.columns, batches)]
 
+    def _pairs(self) -> dict[str, tuple[str, ...]]:
+        response, *predictors = self.names or ("",)
+        pairs = [*((response, x) for x in predictors), *((y, x) for x, y in combinations(predictors, 2))]
+        return {ALL_PAIRS: self.names} | {f"{y} against {x}": (y, x) for y, x in pairs}
+
     def controls(self) -> list[list[Control]]:
         batches, groupings = tuple(column_batches(self.analysis.design)), tuple(factors(self.analysis.design))
         switches = [Switch("switch_log", f"log {name}", name in (self.logged or ()), name) for name in self.names]
+        pairs, several = tuple(self._pairs()), self.page == PAIRS and len(self.names) > 2
+        enlarge = Menu("enlarged", "Enlarge", chosen(self.enlarged, pairs), pairs, shown=several)
         show = Menu("columns", "Show", chosen(self.columns, batches), batches, shown=len(batches) > 1)
-        return [
-            [
-                show,
-                Menu("by", "Group by", chosen(self.by, groupings), groupings, shown=self.page == BOXES),
-                *switches,
-                *self.find_controls(),
-            ]
-        ]
+        by = Menu("by", "Group by", chosen(self.by, groupings), groupings, shown=self.page == BOXES)
+        first, find = [show, by, *switches, enlarge], self.find_controls()
+        return [first, find] if len(self.names) > 2 else [[*first, *find]]
 
     def draw(self) -> Scene:
         if self.page == PAIRS:
-            return matrix_scene(self.analysis, self.names, self.logged or ())
+            names = self._pairs()[chosen(self.enlarged, self._pairs())]
+            return matrix_scene(self.analysis, names, self.logged or ())
         by = chosen(self.by, factors(self.analysis.design))
         return boxplot_scene(self.analysis, self.names, self.logged or (), by)
 

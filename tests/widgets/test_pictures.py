@@ -91,3 +91,10 @@ def test_a_case_is_found_by_part_of_its_name(mammals, kind):
     assert "Hippopotamus" in view.board.frame["scene"].partition('"status"')[0]
     control(view, "Drop it").click()
     assert view.dropped == ("Hippopotamus",)
+
+
+def test_one_panel_of_the_matrix_can_be_enlarged(cement):
+    view = lk.ScatterMatrix("y ~ .", cement)
+    control(view, "Enlarge").value = "x4 against x2"
+    [chart] = view.current_scene().charts.values()
+    close([chart.marks[0].x, chart.marks[0].y], [cement.x2, cement.x4])

@@ -37,9 +37,23 @@ function drawGauge(element, { spans, rules, dot, large }) {
   each(element, parts, "i", put);
 }
 
+const MOST_PADDING = 3; // digits. More would crowd a narrow table
+
+/**
+ * How many digits follow the decimal point, if the cell ends in one such number.
+ * @param {string | CellSpec | undefined} cell
+ */
+function decimalsOf(cell) {
+  const text = typeof cell === "string" ? cell : (cell?.text ?? "");
+  if (/^−?\d+$/.test(text)) return -0.5; // a whole number lacks the point too, which is half as wide as a digit
+  return /^\D*\d+\.(\d+)$/.exec(text)?.[1].length ?? null;
+}
+
 export class Table {
   /** @type {number | null} */
   chosen = null;
+  /** @type {number[]} the most that each column has, so that its decimal points can line up */
+  decimals = [];
 
   /**
    * @param {Element} element
@@ -62,6 +76,9 @@ export class Table {
     put(this.table, { class: spec.wrap ? "lk-wrap" : "", style: height });
     each(this.columns, spec.columns, "col", (column, [, share]) =>
       put(column, { style: `width:${percent(share / total)}` }),
+    );
+    this.decimals = spec.columns.map((_, column) =>
+      Math.max(-1, ...spec.rows.map((row) => decimalsOf(row[column]) ?? -1)),
     );
     each(this.head, spec.head, "tr", (row, cells) => this.drawRow(row, cells, spec, true));
     each(this.body, spec.rows, "tr", (row, cells, index) => {
@@ -93,7 +110,15 @@ export class Table {
       each(element, [cell], contentTag, (content) => {
         if (cell.action) drawButton(content, cell, this.board);
         else if (cell.gauge) drawGauge(content, cell.gauge);
-        else put(content, { text, title: text.length > 9 ? text : null });
+        else {
+          const own = inHead || align !== "lk-right" ? null : decimalsOf(cell);
+          const short = own === null ? 0 : Math.min(this.decimals[column] - own, MOST_PADDING);
+          put(content, {
+            text,
+            title: text.length > 9 ? text : null,
+            style: short > 0 ? `padding-right:${short}ch` : null,
+          });
+        }
       });
       column += span;
     });

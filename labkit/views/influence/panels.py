@@ -42,6 +42,8 @@ def influence_scene(
     else:
         rows = [Row(room, charts), Row(11, [table])]
     hint = CLICK_HINT
+    if "data" in PAGES[page] and not above:
+        hint += " Pointing shows, in pale, the fit that a click would give."
     if against.kind == "data" and "data" in PAGES[page]:
         hint += " Drag across the data to keep only that range."
     return Scene([*above, *rows], hint, analysis.design.labels, panels.details(), panels.cases.sampling)
