@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import statsmodels.formula.api as smf
 from classroom import handout_in, run, said, small_copy
-from helpers import close, control, send
+from helpers import close, control, pages, send
 
 import labkit as lk
 from labkit.cli import main
@@ -106,7 +106,7 @@ def test_practice_recognises_the_usual_mistakes(practice):
 def test_a_view_answers_only_once_it_has_been_touched(practice):
     names = run(practice, "ann", {"covering_pair": "[1, 2]"})[1]
     view = names["view"] = lk.InfluenceExplorer("Metabol ~ Gastric * Sex", names["data"])
-    view.pages.value = "Residuals"
+    pages(view).value = "Residuals"
     assert "The view is as it started" in said(names, "hw.answer('covering_pair', view)")
     send(view, "toggle", 4)
     assert "rewritten to hold [5]" in said(names, "hw.answer('covering_pair', view)")
