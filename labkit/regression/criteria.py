@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from labkit import formats
 from labkit.engine.arrays import Floats
 from labkit.regression.influence import Influence
 from labkit.regression.least_squares import LeastSquares
+
+Values = TypeVar("Values", float, Floats)
 
 
 class Sample(NamedTuple):
@@ -87,8 +89,11 @@ class Criterion:
             return np.asarray(self.formula(models), float)
 
     def loss(self, models: Models) -> Floats:
-        """The criterion, turned so that smaller is better."""
-        return -self.of(models) if self.larger_is_better else self.of(models)
+        return self.as_loss(self.of(models))
+
+    def as_loss(self, values: Values) -> Values:
+        """Values of the criterion, turned so that smaller is better."""
+        return -values if self.larger_is_better else values
 
     def show(self, value: float) -> str:
         return formats.number(value) if self.decimals is None else formats.fixed(value, self.decimals)

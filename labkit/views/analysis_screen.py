@@ -1,6 +1,6 @@
 """What the views of an Analysis share: its snapshot, dropping cases, and the model on screen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
@@ -149,6 +149,7 @@ class AnalysisScreen(Screen):
         screen = self.with_analysis(self.analysis.restrict(column, *ends))
         return screen.saying(f"Keeping {column} from {low:.10g} to {high:.10g}, which drops {outside}.")
 
-    def adopting(self, terms: list[str]) -> Self:
-        screen = self.with_analysis(self.analysis.use(terms))
+    def adopting(self, positions: Iterable[int]) -> Self:
+        names = self.analysis.design.formula.names
+        screen = self.with_analysis(self.analysis.use([names[term] for term in positions]))
         return screen.saying(f"The model is now {screen.analysis.fit.formula}, here and in every linked view.")

@@ -175,7 +175,7 @@ def _criteria(analysis: Snapshot, before: LeastSquares | None) -> Table:
     old = criteria_of(before, analysis.full_fit) if before else {}
     rows: list[Cells] = []
     for name, criterion in CRITERIA.items():
-        gain = (now[name] - old.get(name, np.nan)) * (1 if criterion.larger_is_better else -1)
+        gain = criterion.as_loss(old.get(name, np.nan)) - criterion.as_loss(now[name])
         verdict = Cell("better", "accent") if gain > 0 else Cell("worse" if gain < 0 else "", "muted")
         other = Cell(criterion.show(old[name]) if old else "", "muted")
         rows.append([criterion.label, criterion.show(now[name]), other, verdict])

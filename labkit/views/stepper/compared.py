@@ -4,19 +4,21 @@ import math
 
 from labkit import formats
 from labkit.analysis.snapshot import Snapshot
+from labkit.engine.arrays import Floats
 from labkit.errors import LabkitError
 from labkit.regression.criteria import CRITERIA, criteria_of
 from labkit.regression.least_squares import LeastSquares
 from labkit.regression.path import Selection
 from labkit.regression.stepwise import METHODS
-from labkit.scene.panels import Cell, Cells, Note, Panel, Row, Scene, Strip, Table, columns
+from labkit.scene.marks import Line
+from labkit.scene.panels import Cell, Cells, Key, Note, Panel, Row, Scene, Strip, Table, columns
 from labkit.text.narration import METHOD_NAMES
 from labkit.views.common.cases import without_whom
 from labkit.views.common.tables import term_vifs, vif_heading
 from labkit.views.stepper.steps import all_data_path, move_name, parting
 
 MOST_CHIPS = 40
-PATH_STYLES = {"forward": ("group1", False, 4.0), "backward": ("group2", True, 2.0), "stepwise": ("ink", False, 1.0)}
+_PATH_STYLES = {"forward": ("group1", False, 4.0), "backward": ("group2", True, 2.0), "stepwise": ("ink", False, 1.0)}
 
 
 def paths_by_method(analysis: Snapshot) -> dict[str, Selection | str]:
@@ -28,6 +30,17 @@ def paths_by_method(analysis: Snapshot) -> dict[str, Selection | str]:
         except LabkitError as error:
             paths[method] = str(error)
     return paths
+
+
+def found_paths(analysis: Snapshot) -> dict[str, Selection]:
+    return {method: path for method, path in paths_by_method(analysis).items() if isinstance(path, Selection)}
+
+
+def path_line(method: str, x: Floats, y: Floats, scale: float = 1.0) -> tuple[Line, Key]:
+    """The three differ in width and dash, so that each shows where they run together."""
+    tone, dashed, width = _PATH_STYLES[method]
+    symbol = "dashed" if dashed else "bar" if width > 2 else "line"
+    return Line(x, y, tone, dashed, scale * width), Key(method, symbol, tone)
 
 
 def methods_scene(analysis: Snapshot, step: int) -> Scene:

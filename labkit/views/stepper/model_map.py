@@ -5,12 +5,11 @@ import numpy as np
 from labkit import formats
 from labkit.analysis.snapshot import Snapshot
 from labkit.regression.criteria import CRITERIA
-from labkit.regression.path import Selection
 from labkit.regression.subsets import Subsets, every_model
 from labkit.scene.axes import Axis
-from labkit.scene.marks import Labels, Line, Mark, Points, Status, segments
+from labkit.scene.marks import Labels, Mark, Points, Status, segments
 from labkit.scene.panels import Chart, Key, Note, Row, Scene
-from labkit.views.stepper.compared import PATH_STYLES, paths_by_method
+from labkit.views.stepper.compared import found_paths, path_line
 
 MOST_TERMS = 6
 GAP = "\u00a0"  # keeps a name clear of a large dot
@@ -25,24 +24,24 @@ def map_scene(analysis: Snapshot, step: int) -> Scene:
     models, rule = mapped_models(analysis), analysis.state.rule
     criterion = CRITERIA[name := "cp" if rule.by_test else rule.criterion]
     holds, values = models.fitted.models, models.criteria[name]
-    badness = np.nan_to_num(-values if criterion.larger_is_better else values, nan=np.inf)
+    badness = np.nan_to_num(criterion.as_loss(values), nan=np.inf)
     x, y = holds.sum(axis=1).astype(float), np.zeros(len(holds))
     for size in np.unique(x):  # each size is a column, with its best model on top
         column = np.flatnonzero(x == size)
         y[column[np.argsort(badness[column], kind="stable")]] = (len(column) - 1) / 2 - np.arange(len(column))
     row_of = {tuple(np.flatnonzero(each).tolist()): row for row, each in enumerate(holds)}
-    paths = {method: path for method, path in paths_by_method(analysis).items() if isinstance(path, Selection)}
+    paths = found_paths(analysis)
     walks = {method: [row_of[each] for each in path.models if each in row_of] for method, path in paths.items()}
 
     one, other = np.nonzero(np.triu((holds[:, None] != holds[None]).sum(axis=2) == 1))
     marks: list[Mark] = [segments(x[one], y[one], x[other], y[other], "faint", 0.6)]
     legend = []
     for method, walk in walks.items():
-        tone, dashed, width = PATH_STYLES[method]
         # The steps to come wait under the present one, so that the line grows out of it.
         rows = [walk[min(at, step)] for at in range(len(walk))]
-        marks.append(Line(x[rows], y[rows], tone, dashed, 1.5 * width))
-        legend.append(Key(method, "dashed" if dashed else "bar" if width > 2 else "line", tone))
+        line, key = path_line(method, x[rows], y[rows], scale=1.5)
+        marks.append(line)
+        legend.append(key)
     adopted = np.arange(len(x)) == row_of.get(analysis.state.terms)
     quarter = 4 * np.argsort(np.argsort(badness, kind="stable")) // len(x)
     for level, size in enumerate((2.3, 1.7, 1.2, 0.8)):

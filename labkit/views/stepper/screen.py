@@ -11,7 +11,7 @@ from labkit.scene.controls import Button, Control, Play, Switch
 from labkit.scene.panels import Scene
 from labkit.text.narration import sentence, signed
 from labkit.views.rule_screen import RuleScreen
-from labkit.views.stepper.compared import methods_scene, paths_by_method, with_and_without_scene
+from labkit.views.stepper.compared import found_paths, methods_scene, with_and_without_scene
 from labkit.views.stepper.model_map import MOST_TERMS, map_scene, mapped_models
 from labkit.views.stepper.steps import path_scene, question_scene, reveal_scene, step_scene
 
@@ -67,8 +67,7 @@ class StepperScreen(RuleScreen):
     def _place(self) -> tuple[int, int]:
         """The step on this page, and the last one."""
         if self.page in (METHODS, MAP):
-            paths = [each for each in paths_by_method(self.analysis).values() if not isinstance(each, str)]
-            last = max((path.last for path in paths), default=0)
+            last = max((path.last for path in found_paths(self.analysis).values()), default=0)
             return min(self.walked, last), last
         try:
             return self.analysis.step, self.analysis.path.last
@@ -117,11 +116,10 @@ class StepperScreen(RuleScreen):
         return screen.saying(f"{sentence(path, step)} Undo takes that back.")
 
     def on_use(self, row: int) -> Self:
-        names = self.analysis.design.formula.names
-        return self.adopting([names[term] for term in np.flatnonzero(mapped_models(self.analysis).fitted.models[row])])
+        return self.adopting(np.flatnonzero(mapped_models(self.analysis).fitted.models[row]).tolist())
 
     def on_adopt(self, _: None) -> Self:
-        adopted = self.adopting(list(self.on_screen().fit.terms))
+        adopted = self.adopting(self.on_screen().state.terms)
         return replace(adopted, revealed=self.revealed, guesses=self.guesses)
 
     def answers(self) -> dict[str, Any]:

@@ -169,7 +169,7 @@ def _standing(rule: Rule, decision: Decision, candidate: Candidate) -> Cell:
         return Cell(note(candidate), "muted")
     if not rule.by_test:
         criterion = CRITERIA[rule.criterion]
-        better = candidate.value > decision.value if criterion.larger_is_better else candidate.value < decision.value
+        better = criterion.as_loss(candidate.value) < criterion.as_loss(decision.value)
         return Cell(
             f"{criterion.show(candidate.value)} {'better' if better else 'worse'}", "accent" if better else "muted"
         )
@@ -188,5 +188,5 @@ def _standing(rule: Rule, decision: Decision, candidate: Candidate) -> Cell:
 
 
 def _best(path: Selection, name: str) -> int | None:
-    values = path.criteria[name] * (-1 if CRITERIA[name].larger_is_better else 1)
+    values = CRITERIA[name].as_loss(path.criteria[name])
     return None if np.isnan(values).all() else int(np.nanargmin(values))

@@ -9,9 +9,9 @@ from labkit.formula.design import Design
 from labkit.regression.criteria import CRITERIA
 from labkit.regression.subsets import MOST_MODELS, Subsets, best_models, every_model, how_many
 from labkit.scene.axes import Axis
-from labkit.scene.marks import Labels, Line, Mark, Points, Status, level, straight
+from labkit.scene.marks import Labels, Mark, Points, Status, level, straight
 from labkit.scene.panels import Cell, Cells, Chart, Key, Note, Row, Scene, Table, columns
-from labkit.views.stepper.compared import PATH_STYLES, paths_by_method
+from labkit.views.stepper.compared import found_paths, path_line
 
 MOST_OF_EACH_SIZE = MOST_LISTED = 30
 MOST_PANELS = 4
@@ -49,8 +49,7 @@ class Field:
 
 def criteria_scene(analysis: Snapshot, field: Field, name: str, sort_by: str, zoom: bool, with_paths: bool) -> Scene:
     drawn, criterion, fit = field.drawn, CRITERIA[name], analysis.fit
-    values, paths = drawn.criteria[name], paths_by_method(analysis) if with_paths else {}
-    found = {method: path for method, path in paths.items() if not isinstance(path, str)}
+    values, found = drawn.criteria[name], found_paths(analysis) if with_paths else {}
     best = _order(drawn, name)[: min(max(len(values) // 2 - 1, 4), 20) if zoom else None]
     x = Axis.covering(
         "p, the number of coefficients", drawn.fitted.p[best] - 0.5, drawn.fitted.p[best] + 0.5, whole=True
@@ -59,9 +58,9 @@ def criteria_scene(analysis: Snapshot, field: Field, name: str, sort_by: str, zo
     marks: list[Mark] = [straight(x, 0, 1, "muted", True)] if name == "cp" else []
     legend = [Key("Cp = p", "dashed", "muted")] if name == "cp" else []
     for method, path in found.items():
-        tone, dashed, width = PATH_STYLES[method]
-        marks.append(Line(path.criteria["p"], path.criteria[name], tone, dashed, width))
-        legend.append(Key(method, "dashed" if dashed else "bar" if width > 2 else "line", tone))
+        line, key = path_line(method, path.criteria["p"], path.criteria[name])
+        marks.append(line)
+        legend.append(key)
     visible = np.where(
         (values >= y.low) & (values <= y.high) & (drawn.fitted.p > x.low) & (drawn.fitted.p < x.high), values, np.nan
     )
@@ -84,7 +83,7 @@ def criteria_scene(analysis: Snapshot, field: Field, name: str, sort_by: str, zo
 def _order(subsets: Subsets, name: str) -> Ints:
     if name == "p":
         return np.lexsort((subsets.fitted.ss_resid, subsets.fitted.p))
-    return np.argsort(subsets.criteria[name] * (-1 if CRITERIA[name].larger_is_better else 1), kind="stable")
+    return np.argsort(CRITERIA[name].as_loss(subsets.criteria[name]), kind="stable")
 
 
 def _table(analysis: Snapshot, field: Field, plotted: str, sort_by: str) -> Table:

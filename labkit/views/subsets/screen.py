@@ -56,8 +56,7 @@ class SubsetScreen(AnalysisScreen):
         return replace(self, criterion=name, sort=name)
 
     def on_use(self, row: int) -> Self:
-        names = self.analysis.design.formula.names
-        return self.adopting([names[term] for term in np.flatnonzero(self.field.drawn.fitted.models[row])])
+        return self.adopting(np.flatnonzero(self.field.drawn.fitted.models[row]).tolist())
 
     def further_code(self) -> dict[str, str]:
         too_many = how_many(self.analysis.design, self.analysis.state.rule.keep) > MOST_MODELS
