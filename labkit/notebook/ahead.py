@@ -17,10 +17,10 @@ class Foreseen(NamedTuple):
 
 
 def foresee(screen: Screen, action: Action, token: str) -> Foreseen | None:
-    """None for an action that would be refused."""
+    """None for an action that would be refused, or whose drawing would hold up a real click."""
     with suppress(LabkitError):
         after = update(screen, action)
-        return Foreseen(token, after, show(after))
+        return None if after.is_slow() else Foreseen(token, after, show(after))
     return None
 
 

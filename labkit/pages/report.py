@@ -122,7 +122,7 @@ def _coefficients(fit: LeastSquares) -> Table:
         ]
         for name, each in estimates(fit).items()
     ]
-    head = [["Coefficient", "Estimate", "SE", "95% from", "to", "p", vif_heading(fit)]]
+    head: list[Cells] = [["Coefficient", "Estimate", "SE", "95% from", "to", "p", vif_heading(fit)]]
     return Table("coefficients", "", columns("<2" + " >1" * 6), head, rows)
 
 

@@ -46,6 +46,7 @@ class _Encoder:
             head, rows = [_cells(row) for row in panel.head], [_cells(row) for row in panel.rows]
             return shared | {
                 "columns": panel.columns,
+                "phone": panel.phone_columns,
                 "head": head,
                 "rows": rows,
                 "chosen": panel.chosen,
@@ -67,6 +68,8 @@ class _Encoder:
             "brush": chart.brush,
             "drag": chart.drag,
             "previews": chart.previews,
+            "follows": chart.follows,
+            "small": chart.small,
             "along": chart.along,
         }
 

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
+from labkit.scene.figure_sizes import GAP, LETTER, LINE, column_widths, page_size
 from labkit.scene.label_places import place_labels
 from labkit.scene.marks import Bars, Line, Points, Status
 from labkit.scene.panels import Cell, Chart, Key, Note, Scene, Strip, Table
@@ -27,9 +28,8 @@ _INK = "#1a1a1a"
 _SHAPES = "o^sDvp>h"
 _BOLD = ("strong", "accent", "warn", "lead")
 
-# Sizes are in ems.
-_FONT_POINTS, _GAP, _LINE, _LETTER = 8.5, 1.2, 1.5, 0.58
-VIEW_SIZE, CHART_SIZE = (76.0, 38.0), (42.0, 26.0)
+_FONT_POINTS = 8.5
+VIEW_SIZE, CHART_SIZE = (76.0, 38.0), (42.0, 26.0)  # in ems
 
 
 class ShownFigure(Figure):
@@ -55,13 +55,13 @@ def save(figure: Figure, target: Any, **options: Any) -> None:
 
 def draw(scene: Scene, checkpoint: Callable[[], None] = lambda: None, size: tuple[float, float] = VIEW_SIZE) -> Figure:
     """`checkpoint` is called often, while building and while saving, and may raise to abandon the work."""
-    page = _Page(checkpoint, size)
-    top, total = 0.3, sum(row.height for row in scene.rows)
-    for row in scene.rows:
-        height, left = row.height / total * (size[1] - 0.6), _GAP / 2
+    whole, heights = page_size(scene, size)
+    page, top = _Page(checkpoint, (whole, sum(heights) + 0.6)), 0.3
+    for row, height in zip(scene.rows, heights, strict=True):
+        left = GAP / 2
         for panel in row.panels:
-            width = panel.width / sum(each.width for each in row.panels) * size[0]
-            getattr(page, type(panel).__name__.lower())(panel, left, top, width - _GAP, height)
+            width = panel.width / sum(each.width for each in row.panels) * whole
+            getattr(page, type(panel).__name__.lower())(panel, left, top, width - GAP, height)
             left += width
         top += height
     return page.figure
@@ -72,7 +72,7 @@ def _colour(tone: str) -> str:
 
 
 def _clip(text: str, width: float) -> str:
-    room = max(int(width / _LETTER), 2)
+    room = max(int(width / LETTER), 2)
     return text if len(text) <= room else text[: room - 1] + "…"
 
 
@@ -113,11 +113,11 @@ class _Page:
     def _heading(self, title: str, left: float, top: float, width: float) -> float:
         self._checkpoint()
         self._text(left, top, _clip(title, width * 0.93), "strong")
-        return top + _LINE * bool(title)
+        return top + LINE * bool(title)
 
     def note(self, note: Note, left: float, top: float, width: float, height: float) -> None:
         y = self._heading(note.title, left, top, width)
-        letters = max(int(width / (_LETTER * (1.02 if note.tone in _BOLD else 0.92))), 8)
+        letters = max(int(width / (LETTER * (1.02 if note.tone in _BOLD else 0.92))), 8)
         lines = [line for paragraph in note.text.split("\n") for line in textwrap.wrap(paragraph, letters) or [""]]
         for index, line in enumerate(lines[: max(int((top + height - y) / 1.3), 1)]):
             self._text(left, y + 1.3 * index, line, note.tone)
@@ -125,7 +125,7 @@ class _Page:
     def strip(self, strip: Strip, left: float, top: float, width: float, height: float) -> None:
         x = left
         for cell in [Cell(strip.title, "strong"), *strip.cells]:
-            if (end := x + _LETTER * 1.1 * len(cell.text)) > left + width:
+            if (end := x + LETTER * 1.1 * len(cell.text)) > left + width:
                 self._text(x, top, "…")
                 break
             self._text(x, top, cell.text, cell.tone)
@@ -133,9 +133,8 @@ class _Page:
 
     def table(self, table: Table, left: float, top: float, width: float, height: float) -> None:
         y = self._heading(table.title, left, top, width)
-        shares = np.array([0, *(share for _, share in table.columns)])
-        edges = left + width * shares.cumsum() / shares.sum()
-        room = max(int((top + height - y) / _LINE) - len(table.head), 2)
+        edges = left + np.cumsum([0, *column_widths(table, width)])
+        room = max(int((top + height - y) / LINE) - len(table.head), 2)
         first = max((table.chosen or 0) - room + 2, 0) if len(table.rows) > room else 0
         rows = list(table.rows[first:])
         if len(rows) > room:
@@ -144,20 +143,20 @@ class _Page:
             self.figure.add_artist(_Checkpoint(self._checkpoint)).set_zorder(3)
             in_head = index < first
             if index == table.chosen and not in_head:
-                self._box(left, y, width, _LINE, to_rgba(_COLOURS["accent"], 0.12))
+                self._box(left, y, width, LINE, to_rgba(_COLOURS["accent"], 0.12))
             column = 0
             for cell in (Cell(each) if isinstance(each, str) else each for each in cells):
                 start, end = edges[column], edges[column + cell.span]
                 align = "center" if cell.span > 1 and in_head else table.columns[column][0]
                 self._cell(cell, start, end, y, align, in_head)
                 column += cell.span
-            y += _LINE
+            y += LINE
             if index == first - 1:
                 self._box(left, y - 0.05, width, 0.08, _COLOURS["faint"])
 
     def _cell(self, cell: Cell, start: float, end: float, y: float, align: str, in_head: bool) -> None:
         if cell.shade:
-            self._box(start, y, end - start, _LINE, to_rgba(_GROUP_COLOURS[int(cell.shade < 0)], 0.4 * abs(cell.shade)))
+            self._box(start, y, end - start, LINE, to_rgba(_GROUP_COLOURS[int(cell.shade < 0)], 0.4 * abs(cell.shade)))
         if gauge := cell.gauge:
             origin, reach = start + 0.6, end - start - 1.2
             for low, high, style in gauge.spans:
@@ -165,18 +164,18 @@ class _Page:
                 colour = _colour("muted" if style == "ghost" else cell.tone or "accent")
                 self._box(origin + low * reach, y + lower, (high - low) * reach, thickness, colour)
             for rule in gauge.rules:
-                self._box(origin + rule * reach - 0.05, y + 0.1, 0.1, _LINE - 0.2, _INK)
+                self._box(origin + rule * reach - 0.05, y + 0.1, 0.1, LINE - 0.2, _INK)
             if gauge.dot is not None:
                 self._box(origin + gauge.dot * reach - 0.3, y + 0.36, 0.6, 0.6, _colour(cell.tone or "accent"))
         elif in_head or not cell.name:  # a named cell is only a button, and a picture cannot be clicked
             x, side = {"<": (start + 0.3, "left"), ">": (end - 0.3, "right")}.get(align, ((start + end) / 2, "center"))
-            self._text(x, y, _clip(cell.text, (end - start) * 1.08), cell.tone or ("muted" if in_head else ""), side)
+            self._text(x, y, _clip(cell.text, (end - start) * 1.02), cell.tone or ("muted" if in_head else ""), side)
 
     def chart(self, chart: Chart, left: float, top: float, width: float, height: float) -> None:
         y = self._heading(chart.title, left, top, width)
         if chart.legend is not None:
             self._legend(chart, left, y, width)
-            y += _LINE
+            y += LINE
         bottom = top + height - (3.4 if chart.x.label else 1.9)
         box = (
             left + chart.gutter + 0.4,
@@ -213,10 +212,10 @@ class _Page:
             axes.annotate(
                 label.text,
                 (label.x, label.y),
-                (4 * label.side, 5 * label.lift),
+                (4 * label.side, (5 if label.side else 8) * label.lift),
                 xycoords="axes fraction",
                 textcoords="offset points",
-                ha="left" if label.side > 0 else "right",
+                ha=("right", "center", "left")[label.side + 1],
                 va="center",
                 size=_FONT_POINTS * 0.9,
                 color=_colour(label.tone),
@@ -226,7 +225,7 @@ class _Page:
     def _legend(self, chart: Chart, left: float, top: float, width: float) -> None:
         x = left
         for key in chart.legend or ():
-            if (end := x + 1.9 + _LETTER * 0.95 * len(key.text)) > left + width + _GAP:
+            if (end := x + 1.9 + LETTER * 0.95 * len(key.text)) > left + width + GAP:
                 break
             drawn = [x, x + 1.4] if key.symbol in ("line", "dashed") else [x + 0.7]
             middle = 1 - (top + 0.7) / self._height

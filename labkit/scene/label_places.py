@@ -10,6 +10,7 @@ from labkit.scene.panels import Chart
 # A letter's width and a line's height, as shares of a typical plot.
 _LETTER, _LINE = 0.021, 0.085
 MOST_LETTERS = 24
+_PLACES = ((1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1))  # side and lift, the best first
 
 
 @dataclass
@@ -18,12 +19,12 @@ class Placed:
     y: float
     text: str
     tone: str
-    side: int  # 1 is right of the place, and -1 left
+    side: int  # 1 is right of the place, -1 left, and 0 centred on it
     lift: int  # 1 is above it, and -1 below
 
 
 def place_labels(chart: Chart) -> list[Placed]:
-    """Each label takes the free corner that hides the fewest points, or is left out if no corner is free."""
+    """Each label takes the free place that hides the fewest points, or is left out if no place is free."""
     letter, line = _LETTER / chart.room, _LINE / chart.room
     most = int(MOST_LETTERS * chart.room)
     placed: list[Placed] = []
@@ -38,15 +39,14 @@ def place_labels(chart: Chart) -> list[Placed]:
         for x, y, whole in places:
             text = whole if len(whole) <= most else whole[: most - 1] + "…"
             width, best = letter * (len(text) + 1), None
-            for side, lift in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
-                centre, middle = x + side * width / 2, y + lift * line / 2
+            for side, lift in _PLACES:
+                centre, middle = x + side * width / 2, y + lift * line * (0.5 if side else 0.8)
                 inside = width / 2 - 0.001 <= centre <= 1.001 - width / 2 and 0.02 <= middle <= 0.98
                 if inside and all(
                     2 * abs(centre - at) > width + wide or abs(middle - up) >= line for at, up, wide in boxes
                 ):
-                    hidden = importance @ (
-                        (np.abs(all_x - centre) < width / 2 - 0.004) & (np.abs(all_y - middle) < 0.7 * line)
-                    )
+                    under = (np.abs(all_x - centre) < width / 2 + letter / 4) & (np.abs(all_y - middle) < 0.7 * line)
+                    hidden = importance @ (under & ((all_x != x) | (all_y != y)))
                     if best is None or hidden < best[0]:
                         best = hidden, (centre, middle, width), Placed(x, y, text, mark.tone, side, lift)
                     if not hidden:

@@ -38,16 +38,15 @@ class Chart:
     width: float = 1.0
     along: str = ""  # what a brush tells the view that the x axis stands for
     previews: bool = False  # whether pointing shows, as ghosts, the solid lines that a click would give
+    follows: str = ""  # an action. Pointing at its button shows this chart as a click would leave it
     room: float = 1.0  # how many times larger it is than a chart of half the view's width, for placing labels
-    in_grid: bool = False  # then it leaves the same room on its left as its neighbours do
+    small: bool = False  # then two stand side by side on a phone
 
     @property
     def gutter(self) -> float:
         """The room left of the plot, in ems."""
-        if self.in_grid:
-            return 4.6
         longest = max((len(text) for _, text in self.y.ticks), default=0)
-        return 0.6 * min(max(longest, 4), 14) + (2.0 if self.y.label else 0.6)
+        return 0.6 * min(max(longest, 2 if self.small else 4), 14) + (2.0 if self.y.label else 0.6)
 
 
 @dataclass
@@ -84,6 +83,16 @@ class Table:
     chosen: int | None = None  # the row to highlight, and to keep in sight
     width: float = 1.0
     wrap: bool = False
+    folds: str = ""  # on a phone, each column's line within its row, or "-" to leave it out; as in "11-22"
+
+    @property
+    def phone_columns(self) -> list[tuple[int, float]]:
+        """Each column's line, and its share of that line. By default a wide table gives each name a line of its own."""
+        others = len(self.columns) - 1
+        folds = self.folds or "1" + ("1" if others < 4 else "2") * others
+        shares = [share for _, share in self.columns]
+        totals = {line: sum(share for share, at in zip(shares, folds, strict=True) if at == line) for line in folds}
+        return [(0, 0) if at == "-" else (int(at), share / totals[at]) for share, at in zip(shares, folds, strict=True)]
 
 
 @dataclass

@@ -21,6 +21,7 @@ from labkit.views.common.cases import Cases, groups_of
 from labkit.views.screen import Screen
 
 MOST_UNSEARCHED = 40
+QUICK_NUMBERS = 500_000  # in the design
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +88,9 @@ class AnalysisScreen(Screen):
         """What a report of the least-squares fit must add, to be true to this screen."""
         return "", None
 
+    def is_slow(self) -> bool:
+        return self.analysis.design.factored.rows.size > QUICK_NUMBERS
+
     def item_names(self) -> Sequence[str]:
         return self.analysis.design.labels
 
@@ -105,12 +109,13 @@ class AnalysisScreen(Screen):
             return self.with_analysis(analysis.restore(case)).saying(f"Restored {label}.")
         return self.with_analysis(analysis.drop(case)).saying(f"Dropped {label}. Click its cross to restore it.")
 
-    def find_controls(self) -> list[Control]:
+    def find_controls(self, wanted: bool = True) -> list[Control]:
         """A few numbered cases are easier to point at than to type."""
         design, is_out = self.analysis.design, self.found in self.analysis.state.dropped_rows
-        wanted = design.n > MOST_UNSEARCHED or design.cases.dtype.kind not in "iu"
-        find = Text("find", "Find", "", "a case's name", "Go", shown=wanted, style="narrow")
-        return [find, Button("toggle", "Restore it" if is_out else "Drop it", self.found, shown=self.found is not None)]
+        needed = design.n > MOST_UNSEARCHED or design.cases.dtype.kind not in "iu"
+        find = Text("find", "Find", "", "a case's name", "Go", shown=wanted and needed, style="narrow")
+        words = "Restore it" if is_out else "Drop it"
+        return [find, Button("toggle", words, self.found, shown=wanted and self.found is not None)]
 
     def on_find(self, typed: str) -> Self:
         labels, wanted = self.analysis.design.labels, typed.strip().casefold()

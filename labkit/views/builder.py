@@ -98,6 +98,7 @@ def correlations_scene(analysis: Snapshot) -> Scene:
     kind = "Correlations" if design.formula.intercept else "Uncentred correlations"
     heading = kind + (f" of {len(shown)} of the {len(slopes)} columns" if len(shown) < len(slopes) else "")
     table = Table("correlations", heading, columns("<2" + " >1" * len(shown)), [["", *names[:-1]]], rows[1:])
+    table.folds = "1" * len(table.columns)  # a grid scrolls sideways instead
     hint = "Pairs in the model are shaded. A VIF measures overlap with all the others, so it can be large when no r is."
     return Scene([Row(31, [table])], hint)
 
@@ -155,7 +156,7 @@ def _intervals(analysis: Snapshot, now: dict[str, Estimate], old: dict[str, Esti
         gauge = Cell(tone=estimate.tone, gauge=interval_gauge(new, was, [full.get(name, new)]))
         vif = [vif_cell(new.vif), vif_gauge(new.vif, most_vif)]
         rows.append([name, estimate, before, interval, gauge, formats.p_value(new.p_value), *vif])
-    head = [
+    head: list[Cells] = [
         [
             "Coefficient",
             "Estimate",
@@ -167,7 +168,7 @@ def _intervals(analysis: Snapshot, now: dict[str, Estimate], old: dict[str, Esti
             "",
         ]
     ]
-    return Table("intervals", "", columns("<2.4 >1.4 >1.1 >2.5 <2.6 >1.05 >1 <2.1"), head, rows)
+    return Table("intervals", "", columns("<2.4 >1.4 >1.1 >2.5 <2.6 >1.05 >1 <2.1"), head, rows, folds="12--2222")
 
 
 def _criteria(analysis: Snapshot, before: LeastSquares | None) -> Table:
@@ -194,4 +195,4 @@ def _partial_correlations(analysis: Snapshot) -> Table:
     head: list[Cells] = [
         [f"Correlation with {fit.formula.response.name}", "alone", Cell("given the model's other terms", span=2)]
     ]
-    return Table("partial-r", "", columns("<2.6 >0.8 >0.9 <1.9"), head, rows, width=1.45)
+    return Table("partial-r", "", columns("<2.6 >0.8 >0.9 <1.9"), head, rows, width=1.45, folds="1222")

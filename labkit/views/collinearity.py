@@ -100,7 +100,7 @@ def _scatter(analysis: Snapshot, cases: Cases, names: list[str], real: SlopePair
     along = x * real.spreads[1] / real.spreads[0]
     stretch = np.sqrt((1 - pair.correlation**2) / (1 - real.correlation**2))
     moved = pair.correlation * along + stretch * (y - real.correlation * along)
-    rest = ", less what the other terms predict" if len(analysis.fit.terms) > 2 else ", centred"
+    rest = ", left over" if len(analysis.fit.terms) > 2 else ", centred"
     axes = Axis.covering(names[0] + rest, x), Axis.covering(f"{names[1]}, likewise", y, moved)
     marks: list[Mark] = [cases.points(x, moved), cases.labels(x, moved, [])]
     given = ", given the others" if len(analysis.fit.terms) > 2 else ""
@@ -133,4 +133,5 @@ def _table(names: list[str], pair: SlopePair) -> Table:
         [name, formats.number(slope), f"{formats.number(low, 3)} to {formats.number(high, 3)}", vif_cell(vif)]
         for name, slope, low, high, vif in zip(names, pair.slopes, *pair.intervals, pair.vifs, strict=True)
     ]
-    return Table("pair", "", columns("<2 >1 >2 >1"), [["Coefficient", "Estimate", "95% interval", "VIF"]], rows)
+    head = [["Coefficient", "Estimate", "95% interval", "VIF"]]
+    return Table("pair", "", columns("<2 >1 >2 >1"), head, rows, folds="1222")

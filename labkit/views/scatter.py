@@ -65,11 +65,10 @@ class ScatterScreen(AnalysisScreen):
         batches, groupings = tuple(column_batches(self.analysis.design)), tuple(factors(self.analysis.design))
         switches = [Switch("switch_log", f"log {name}", name in (self.logged or ()), name) for name in self.names]
         pairs, several = tuple(self._pairs()), self.page == PAIRS and len(self.names) > 2
-        enlarge = Menu("enlarged", "Enlarge", chosen(self.enlarged, pairs), pairs, shown=several)
+        enlarge = Menu("enlarged", "Enlarge", chosen(self.enlarged, pairs), pairs, shown=several, style="narrow")
         show = Menu("columns", "Show", chosen(self.columns, batches), batches, shown=len(batches) > 1)
         by = Menu("by", "Group by", chosen(self.by, groupings), groupings, shown=self.page == BOXES)
-        first, find = [show, by, *switches, enlarge], self.find_controls()
-        return [first, find] if len(self.names) > 2 else [[*first, *find]]
+        return [[show, by, *switches, enlarge, *self.find_controls()]]
 
     def draw(self) -> Scene:
         if self.page == PAIRS:
@@ -131,36 +130,32 @@ def _axis(analysis: Snapshot, name: str, logged: Collection[str], ticks: int) ->
 
 
 def matrix_scene(analysis: Snapshot, names: Sequence[str], logged: Collection[str]) -> Scene:
-    """The lower triangle, with the response (the first name) up the side of the bottom row."""
-    design, names = analysis.design, [*names[1:], *names[:1]]
-    size = len(names) - 1
+    """Each pair once. The bottom row has the response (the first name) up the side, and the top row has the rest."""
+    design, size = analysis.design, len(names) - 1
     if size < 1:
         return only_words("A scatterplot needs two numeric columns.")
+    names = [*names[1:], names[0]]
     cases = Cases(analysis, groups_of(design, design.formula), most=MOST_DRAWN if size < 3 else MOST_DRAWN // 2)
     values = [plotted(design, name, logged) for name in names]
     axes = [_axis(analysis, name, logged, 7 if size == 1 else 4) for name in names]
     kept = np.column_stack(values)[cases.kept]
     r = correlations(kept - kept.mean(axis=0))
-    rows = []
-    for up in range(1, size + 1):
-        panels: list[Panel] = []
-        for across in range(up):
-            x, y = values[across], values[up]
-            marks: list[Mark] = [cases.points(x, y, 1 if size < 3 else 0.8)]
-            x_axis = axes[across] if up == size else replace(axes[across], label="")
-            y_axis = axes[up] if across == 0 else replace(axes[up], label="")
-            legend = cases.legend() + cases.dropped_key() if size == 1 else None
-            title = f"r = {formats.fixed(r[up, across])}"
-            chart = Chart(f"pair-{across}-{up}", title, x_axis, y_axis, marks, legend, "toggle", "restrict")
-            panels.append(replace(chart, along=names[across], in_grid=size > 1))
-        if up < size:
-            units = [with_units(analysis, name) for name in names if name in analysis.units]
-            key = [f"{shape} {name}" for shape, name in zip("●▲■◆▼⬟▶⬢", cases.groups.names, strict=False) if name]
-            text = "\n".join(filter(None, ["   ".join(key), *units])) if up == 1 else ""
-            panels += [
-                Note(f"beside-{up}-{each}", text if each == size - 1 else "", "muted") for each in range(up, size)
-            ]
-        rows.append(Row(31 / size + (1.4 if up == size else 0), panels))
+
+    def chart(across: int, up: int) -> Chart:
+        marks: list[Mark] = [cases.points(values[across], values[up], 1 if size < 3 else 0.8)]
+        legend = cases.legend() + cases.dropped_key() if size == 1 else None
+        key, title = f"pair-{across}-{up}", f"r = {formats.fixed(r[up, across])}"
+        x, y = axes[across], axes[up]
+        return Chart(key, title, x, y, marks, legend, "toggle", "restrict", along=names[across], small=size > 1)
+
+    top, bottom = [chart(*pair) for pair in combinations(range(size), 2)], [chart(at, size) for at in range(size)]
+    rows = [Row(14, top), Row(15.5, bottom)] if size > 2 else [Row(29.5, [*bottom, *top])]
+    key = [f"{shape} {name}" for shape, name in zip("●▲■◆▼⬟▶⬢", cases.groups.names, strict=False) if name]
+    units = [with_units(analysis, name) for name in names if name in analysis.units]
+    if size > 1 and key + units:
+        rows.append(
+            Row(1.6 if len("".join(key + units)) < 110 else 2.9, [Note("key", "   ".join(key + units), "muted")])
+        )
     hint = "Click a point to drop or restore it. Drag to keep only a range. The log switches do not change the model."
     return Scene(rows, hint, cases.names, caveat=cases.sampling)
 

@@ -82,6 +82,10 @@ class Screen:
         """What points stand for, where the scene does not say."""
         return ()
 
+    def is_slow(self) -> bool:
+        """Whether drawing may take over a tenth of a second. Such a screen is never drawn ahead of a click."""
+        return False
+
     def code(self, language: str) -> str:
         raise LabkitError("This view has no code to show.")
 

@@ -19,6 +19,7 @@ from labkit.views.rule_screen import RuleScreen
 MOST_LISTED = 40
 MOST_MAPPED = 12
 MOST_WORK = 40_000_000  # samples × numbers in the design
+QUICK_NUMBERS = 600  # in the design
 BOOTSTRAP, LEAVE_ONE_OUT = "Bootstrap", "Leave one out"
 
 
@@ -30,6 +31,9 @@ class StabilityScreen(RuleScreen):
 
     def pages(self) -> tuple[str, ...]:
         return BOOTSTRAP, LEAVE_ONE_OUT
+
+    def is_slow(self) -> bool:
+        return self.analysis.fit.candidates.factored.rows.size > QUICK_NUMBERS
 
     def controls(self) -> list[list[Control]]:
         seed, shown = (self.seed + 1) % MOST_SEED, self.page == BOOTSTRAP
@@ -115,6 +119,7 @@ def leave_one_out_scene(analysis: Snapshot, models: Bools, chosen: Bools) -> Sce
     table = Table(
         "map", "", columns("<1.6" + " >1" * len(terms)), [["Left out", *(names[term] for term in terms)]], rows
     )
+    table.folds = "1" * len(table.columns)  # a grid scrolls sideways instead
     who = listing(labels[row] for row in rows_of[changes])
     text = "No single case changes the chosen model."
     if who:

@@ -46,7 +46,10 @@ class TabsScreen(AnalysisScreen):
 
     def controls(self) -> list[list[Control]]:
         first, *others = self.open.controls()
-        return [[Menu("page", "Page", self.open.page, self.open.pages()), *first], *others]
+        return [
+            [Menu("page", "Page", self.open.page, self.open.pages(), shown=len(self.open.pages()) > 1), *first],
+            *others,
+        ]
 
     def acted_on(self, name: str, value: Any) -> Self:
         if name == "tab":
@@ -73,6 +76,9 @@ class TabsScreen(AnalysisScreen):
 
     def draw(self) -> Scene:
         return self.open.finished(self.open.draw())
+
+    def is_slow(self) -> bool:
+        return self.open.is_slow()
 
     def on_screen(self) -> Snapshot:
         return self.open.on_screen()

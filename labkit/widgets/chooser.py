@@ -116,10 +116,9 @@ class Chooser(CellOutput):
             rows.append(offer_row(f"Earlier you fitted {self._earlier['formula']} to {self._earlier['name']}."))
         elif source:
             columns = listing(map(quote, map(str, source.table.columns)), 14)
-            words = f"{count(len(source.table), 'case')}. Columns: {columns}."
             if marked := [formula for formula, each in list(source.analyses.items())[:-1] if each.bookmarks]:
-                words += f" For your earlier bookmarks, fit {marked[-1]} again."
-            rows.append([Words("columns", words)])
+                rows.append([Words("bookmarks", f"For your earlier bookmarks, fit {marked[-1]} again.")])
+            rows.append([Words("columns", f"{count(len(source.table), 'case')}. Columns: {columns}.", style="columns")])
         self.bars.show(rows, beside_first=self.upload)
         self.children = [self.bars.box, *filter(None, [self.bench])]
 

@@ -1,10 +1,11 @@
 """Clicks in real JupyterLab, beside the usual notebook."""
 
+import math
 import time
 from statistics import median
 
 from lab import SETUP, find_chromium, last_row, press
-from painting import NEW_PICTURE, button, centre, click_to_paint, running_lab
+from painting import NEW_PICTURE, button, centre, click_to_paint, crowd, running_lab
 from playwright.sync_api import expect
 from relay import over_a_slow_link
 from timing import row, versus, versus_heading
@@ -37,6 +38,15 @@ def duel(lab, work, target, ours, theirs, place, agreed):
         versus(work, *times, target)
 
 
+def point_of_32(notebook, view, turn):
+    return notebook.point(view, "data", 32 - turn)
+
+
+def point_of_2000(notebook, view, turn):
+    """The last case, which the peer drops, is the second from the right."""
+    return sorted(crowd(view))[-2 - turn]
+
+
 def floor(lab):
     with lab.notebook("import dashboards\ndashboards.Echo()") as notebook:
         notebook.run_all()
@@ -50,14 +60,10 @@ def burst(lab):
         notebook.run_all()
         page, view = notebook.page, notebook.view()
         # Points at the top of the cloud, far enough apart that each click has its own.
-        places = view.locator("[data-panel='data'] [data-case]").evaluate_all(
-            """points => { const taken = [];
-              for (const box of points.map(each => each.getBoundingClientRect()).sort((a, b) => a.y - b.y)) {
-                const place = [box.x + box.width / 2, box.y + box.height / 2];
-                if (taken.every(([x, y]) => Math.hypot(x - place[0], y - place[1]) > 14)) taken.push(place);
-              }
-              return taken.slice(0, 20) }"""
-        )
+        places = []
+        for place in sorted(crowd(view), key=lambda place: place[1]):
+            if len(places) < 20 and all(math.dist(place, other) > 14 for other in places):
+                places.append(place)
         view.evaluate(
             """view => { window.updates = []; window.released = [];
               view.addEventListener("pointerup", event => released.push(event.timeStamp));
@@ -128,7 +134,7 @@ def run():
                     target,
                     INFLUENCE.format(table, page),
                     f"dashboards.influence({table}, {case}, {page == 'All panels'})",
-                    lambda notebook, view, turn, case=case: notebook.point(view, "data", case - turn),
+                    point_of_32 if case == 32 else point_of_2000,
                     lambda view: last_row(view, "with-and-without").locator("td").nth(6).text_content()[:3],
                 )
         duel(
@@ -147,7 +153,7 @@ def run():
                 10,
                 INFLUENCE.format("people", "Fit and leverage"),
                 "dashboards.influence(people, 32, False)",
-                lambda notebook, view, turn: notebook.point(view, "data", 32 - turn),
+                point_of_32,
                 lambda view: last_row(view, "with-and-without").locator("td").nth(6).text_content()[:3],
             )
         floor(lab)

@@ -48,6 +48,14 @@ def button(view, text):
     return centre(view.get_by_role("button", name=text, exact=True).filter(visible=True).first)
 
 
+def crowd(view):
+    """Where each point of the data's chart is. A crowd's points share their paths, and have no elements to look for."""
+    return view.locator("[data-panel='data'] .lk-crowd").evaluate_all(
+        r"""paths => paths.flatMap(path => [...path.getAttribute("d").matchAll(/M(\d+) (\d+)/g)].map(([, a, b]) => {
+          const {x, y} = new DOMPoint(a, b).matrixTransform(path.getScreenCTM()); return [x, y] }))"""
+    )
+
+
 def to_paint(page, root, act, ready=NEW_NUMBERS):
     page.evaluate(WATCH, [root.element_handle(), ready])
     act()

@@ -1,10 +1,14 @@
 """What the pictures of selection and collinearity draw, beside statsmodels."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from helpers import close, control, panel, random_table, reference, rows, send, status
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import labkit as lk
+from labkit.notebook.ahead import foresee
 
 
 def test_x4s_interval_bursts_across_zero_when_x2_enters(cement):
@@ -82,7 +86,9 @@ def test_the_cp_plot_opens_on_the_models_that_matter(cement):
     assert panel(lk.SubsetExplorer("y ~ .", cement), "models").y.high < 30
 
 
-@pytest.mark.parametrize("kind", [lk.InfluenceExplorer, lk.ScatterMatrix, lk.PartialResidualExplorer])
+@pytest.mark.parametrize(
+    "kind", [lk.InfluenceExplorer, lk.ScatterMatrix, lk.PartialResidualExplorer, lk.SelectionStepper]
+)
 def test_a_case_is_found_by_part_of_its_name(mammals, kind):
     view = kind("log(Brain) ~ log(Body)", mammals)
     control(view, "Find").value = "monkey"
@@ -98,3 +104,28 @@ def test_one_panel_of_the_matrix_can_be_enlarged(cement):
     control(view, "Enlarge").value = "x4 against x2"
     [chart] = view.current_scene().charts.values()
     close([chart.marks[0].x, chart.marks[0].y], [cement.x2, cement.x4])
+
+
+def test_a_dropped_case_moves_each_interval_away_from_its_ghost(people):
+    view = lk.InfluenceExplorer("Metabol ~ Gastric", people)
+    send(view, "toggle", 31)
+    (*now, _), (*was, _) = panel(view, "with-and-without").rows[1][-1].gauge.spans
+    table = people.rename(columns={"Metabol": "y"})
+    ends = [end for each in (table.drop(32), table) for end in reference(["Gastric"], each).conf_int().loc["Gastric"]]
+    close((np.array([*now, *was]) - 0.5) / (now[0] - 0.5), np.divide(ends, ends[0]))
+
+
+@pytest.mark.parametrize("kind", [lk.InfluenceExplorer, lk.ModelBuilder])
+def test_a_picture_has_every_coefficient_whole_and_no_text_over_another(kind):
+    view = kind("y ~ (a + b + c) * neighbourhood", random_table(0).eval("neighbourhood = g"))
+    send(view, "toggle", 3)
+    figure = view.figure()
+    assert set(view.fit.names) <= {text.get_text() for text in figure.texts}
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    boxes = [text.get_window_extent(renderer) for text in figure.texts]
+    assert not [one for one, other in combinations(boxes, 2) if one.overlaps(other)]
+
+
+def test_a_slow_page_is_not_drawn_ahead_of_its_click():
+    screen = lk.StabilityExplorer("y ~ a + b + c + d", random_table(0, 400)).timeline.now
+    assert foresee(screen, ("page", "Leave one out"), "token") is None

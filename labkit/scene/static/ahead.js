@@ -19,7 +19,7 @@ export class Ahead {
 
   /**
    * @param {(request: {token: string, frame: number, action: Action}) => void} ask
-   * @param {(frame: Frame | null) => void} preview is given what the intended action would show
+   * @param {(frame: Frame | null, action: Action | null) => void} preview is given what the intended action would show
    */
   constructor(ask, preview) {
     this.ask = ask;
@@ -36,7 +36,7 @@ export class Ahead {
   /** @param {Action | null} action */
   intend(action) {
     this.intended = action;
-    this.preview(this.known.get(JSON.stringify(action)) ?? null);
+    this.preview(this.known.get(JSON.stringify(action)) ?? null, action);
     const next = [action, ...this.likely].find((each) => each && !this.known.has(JSON.stringify(each)));
     if (this.asked || !next || this.frame === null) return;
     this.asked = { token: newId(), key: JSON.stringify(next) };

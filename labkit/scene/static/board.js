@@ -11,6 +11,14 @@ const PANELS = { Chart, Table, Strip, Note };
 /** @type {Record<string, number>} */
 export const STEP_KEYS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
 
+/**
+ * @param {PanelSpec} spec
+ * @param {Float32Array} numbers
+ */
+function unpackMarks(spec, numbers) {
+  for (const mark of spec.marks ?? []) mark.data = unpack(numbers, mark.packed);
+}
+
 export class Board {
   /** @type {string[]} of the cases or models that points stand for */
   names = [];
@@ -47,14 +55,14 @@ export class Board {
     this.details = scene.details ? { labels: scene.details.labels, data: unpack(numbers, scene.details.packed) } : null;
     const unused = new Map(this.panels);
     each(this.rows, scene.rows, "div", (row, { height, panels }) => {
-      put(row, { class: "lk-row", style: `flex:${height} 1 0` });
+      put(row, { class: "lk-row", style: `--height:${height}` });
       const elements = panels.map((spec) => {
         const id = `${spec.kind} ${spec.key}`;
         unused.delete(id);
-        for (const mark of spec.marks ?? []) mark.data = unpack(numbers, mark.packed);
+        unpackMarks(spec, numbers);
         const { element, title, panel } = this.panels.get(id) ?? this.create(id, spec);
-        put(element, { style: `flex:${spec.width} 1 0` });
-        put(title, { text: spec.title, title: spec.title });
+        put(element, { style: `--width:${spec.width}` });
+        put(title, { text: spec.title });
         panel.update(spec);
         return element;
       });
@@ -128,14 +136,16 @@ export class Board {
     for (const { panel } of this.panels.values()) panel.highlight?.();
   }
 
-  /** @param {Frame | null} frame what a click would show, where the pointer is */
-  preview(frame) {
-    const specs = (this.pointed && frame?.scene.rows.flatMap((row) => row.panels)) || [];
+  /**
+   * @param {Frame | null} frame what a click would show, where the pointer is
+   * @param {Action | null} action what that click would send
+   */
+  preview(frame, action) {
+    const specs = frame?.scene.rows.flatMap((row) => row.panels) ?? [];
     for (const [id, { panel }] of this.panels) {
-      panel.preview?.(
-        specs.find((spec) => `${spec.kind} ${spec.key}` === id),
-        frame?.numbers,
-      );
+      const spec = specs.find(({ kind, key }) => `${kind} ${key}` === id);
+      if (frame && spec) unpackMarks(spec, frame.numbers);
+      panel.preview?.(spec, action);
     }
   }
 

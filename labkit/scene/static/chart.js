@@ -3,10 +3,9 @@
 /** @import { Board } from "./board.js" */
 import { each, make, put, round, toneClass } from "./dom.js";
 import { Input, keyHelp } from "./input.js";
-import { between, DRAW, DROPPED, drawKey, unpack } from "./marks.js";
+import { between, DRAW, DROPPED, drawKey, MOST_ELEMENTS } from "./marks.js";
 
 const GLIDE_MILLISECONDS = 260;
-const MOST_GLIDING = 700;
 
 export class Chart {
   /** @type {Arrays[]} each mark's arrays, where the glide has got to */
@@ -24,7 +23,10 @@ export class Chart {
    */
   constructor(element, board, spec) {
     this.board = board;
+    this.element = element;
+    /** What is drawn. It differs from what the frame holds only while another button's chart is previewed. */
     this.spec = spec;
+    this.held = spec;
     this.legend = make("div", "lk-legend", element);
     this.box = make("div", "lk-plot", element);
     this.frame = make("svg:g", "", make("svg:svg", "", this.box));
@@ -52,8 +54,16 @@ export class Chart {
 
   /** @param {ChartSpec} spec */
   update(spec) {
+    this.held = spec;
+    this.glideTo(spec);
+  }
+
+  /** @param {ChartSpec} spec */
+  glideTo(spec) {
     const before = this.spec.marks;
     this.spec = spec;
+    this.element.classList.toggle("lk-small", spec.small);
+    put(this.element.children[0], { text: spec.title });
     this.legend.hidden = !spec.legend;
     each(this.legend, spec.legend ?? [], "span", drawKey);
     const label = `${spec.title}. ${spec.y.label} against ${spec.x.label}.`;
@@ -61,7 +71,7 @@ export class Chart {
       put(this.box, { role: "group", tabindex: 0, "aria-label": `${label} ${keyHelp(spec)}` });
     else put(this.box, { role: "img", tabindex: null, "aria-label": label });
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches || this.input.dragged !== null;
-    const glides = !calm && this.size && spec.marks.every((mark) => mark.data[0].length <= MOST_GLIDING);
+    const glides = !calm && this.size && spec.marks.every((mark) => mark.data[0].length <= MOST_ELEMENTS);
     const origins = spec.marks.map((mark, index) => {
       const alike = before[index]?.kind === mark.kind && this.shown[index]?.[0].length === mark.data[0].length;
       return glides && alike ? this.shown[index] : null;
@@ -94,11 +104,11 @@ export class Chart {
     put(this.frame, { transform: `translate(${left + 0.5} ${top + 0.5})` });
     for (const layer of [this.clipped, this.ghosts]) put(layer, { width, height });
     this.drawAxes();
-    each(this.labels, spec.labels, "svg:text", (text, label) =>
+    each(this.labels, apart(spec.labels, this.plot), "svg:text", (text, label) =>
       put(text, {
         x: round(label.x * width + label.side * 0.5 * em),
-        y: round((1 - label.y) * height + (0.3 - 0.6 * label.lift) * em),
-        "text-anchor": label.side > 0 ? "start" : "end",
+        y: round((1 - label.y) * height + (0.3 - (label.side ? 0.6 : 0.95) * label.lift) * em),
+        "text-anchor": ["end", "middle", "start"][label.side + 1],
         class: toneClass(label.tone),
         text: label.text,
       }),
@@ -150,15 +160,18 @@ export class Chart {
   }
 
   /**
-   * Draws the solid lines of another frame as ghosts, on this frame's axes.
+   * Shows another frame's chart in place of this one, or else its solid lines as ghosts on this frame's axes.
    * @param {ChartSpec | undefined} other
-   * @param {Float32Array | undefined} numbers
+   * @param {Action | null} action
    */
-  preview(other, numbers) {
-    const lines = (this.spec.previews && other?.marks.filter(({ kind, dashed }) => kind === "line" && !dashed)) || [];
+  preview(other, action) {
+    const wanted = other && action?.[0] === this.held.follows ? other : this.held;
+    if (wanted !== this.spec) this.glideTo(wanted);
+    const haunts = this.spec.previews && this.board.pointed;
+    const lines = (haunts && other?.marks.filter(({ kind, dashed }) => kind === "line" && !dashed)) || [];
     each(this.ghosts, lines, "svg:g", (layer, mark) => {
-      if (!other || !numbers) return;
-      const data = unpack(numbers, mark.packed).map((shares, axis) => {
+      if (!other) return;
+      const data = mark.data.map((shares, axis) => {
         const [from, to] = axis ? [other.y, this.spec.y] : [other.x, this.spec.x];
         return shares.map((share) => (from.low + share * (from.high - from.low) - to.low) / (to.high - to.low));
       });
@@ -210,6 +223,25 @@ export class Chart {
     cancelAnimationFrame(this.animation);
     this.observer.disconnect();
   }
+}
+
+/**
+ * Labels are placed for a chart of the usual size. In a smaller one, those that no longer fit are left out.
+ * @param {ChartSpec["labels"]} labels
+ * @param {Plot} plot
+ */
+function apart(labels, { left, width, height, em }) {
+  /** @type {{middle: number, up: number, half: number}[]} */
+  const taken = [];
+  return labels.filter(({ x, y, side, lift, text }) => {
+    const half = 0.24 * em * text.length;
+    const [middle, up] = [x * width + side * (half + 0.5 * em), y * height + 0.6 * lift * em];
+    const isInside = middle - half > -left && middle + half < width + em;
+    const isClear = taken.every(
+      (other) => Math.abs(other.middle - middle) > other.half + half || Math.abs(other.up - up) > 0.8 * em,
+    );
+    return isInside && isClear && taken.push({ middle, up, half });
+  });
 }
 
 /**

@@ -5,7 +5,7 @@ import { each, make, put, round, toneClass } from "./dom.js";
 export const DROPPED = 2;
 const STATUS_CLASSES = ["", " lk-flagged", " lk-dropped"];
 const STATUS_WORDS = ["", ", marked", ", dropped"];
-const MOST_ELEMENTS = 2500; // beyond this, points that look alike share one path
+export const MOST_ELEMENTS = 700; // beyond this, points that look alike share one path, and do not glide
 // Corners and turn of each group's polygon. The first group is a circle.
 const POLYGONS = [null, [3, 0], [4, 0.5], [4, 0], [3, 0.5], [5, 0], [3, 0.75], [6, 0]];
 
@@ -65,12 +65,10 @@ export const DRAW = {
       });
       return;
     }
-    // In a crowd, a move of under a pixel cannot be seen, and skipping it saves most of the repainting.
-    const unseen = x.length > 300 ? 0.7 : 0;
     each(layer, x, "svg:path", (element, _, i) => {
       const [left, top, { path, style }] = [round(x[i] * width), round((1 - y[i]) * height), lookOf(i)];
       const [name, at] = [names[items[i]] ?? null, drawnAs.get(element)];
-      const still = at && Math.abs(at.left - left) <= unseen && Math.abs(at.top - top) <= unseen;
+      const still = at?.left === left && at.top === top;
       if (still && at.path === path && at.style === style && at.name === name) return;
       drawnAs.set(element, { left, top, path, style, name, item: items[i] });
       put(element, { d: x[i] + y[i] < 1e6 ? `M${left} ${top}${path}` : "", class: style, "data-case": name });

@@ -14,6 +14,7 @@ const percent = (share) => `${round(100 * share)}%`;
 function drawButton(button, { text, tone, name, action }, board) {
   put(button, { type: "button", text, class: toneClass(tone), "aria-label": name ?? null, title: name ?? text });
   button.onpointerenter = button.onfocus = () => board.intend(action ?? null);
+  button.onpointerleave = button.onblur = () => board.intend(null);
   button.onclick = () => {
     if (action) board.send(...action);
   };
@@ -49,6 +50,16 @@ function decimalsOf(cell) {
   return /^\D*\d+\.(\d+)$/.exec(text)?.[1].length ?? null;
 }
 
+/**
+ * On a phone, a cell goes on the line of the first of its columns that is shown.
+ * @param {TableSpec["phone"]} columns
+ */
+function phonePlace(columns) {
+  const [line] = columns.find(([each]) => each) ?? [0];
+  const share = columns.reduce((sum, [each, part]) => (each === line ? sum + part : sum), 0);
+  return line ? `--line:${line};--share:${Math.floor(1000 * share) / 10}%` : "--shown:none";
+}
+
 export class Table {
   /** @type {number | null} */
   chosen = null;
@@ -72,8 +83,9 @@ export class Table {
   update(spec) {
     const total = spec.columns.reduce((sum, [, share]) => sum + share, 0);
     // Rows spread out where there is room.
-    const height = `height:min(100%,${1.5 * spec.head.length + 2 * spec.rows.length}em)`;
-    put(this.table, { class: spec.wrap ? "lk-wrap" : "", style: height });
+    const height = `--roomy:${1.5 * spec.head.length + 2 * spec.rows.length}em`;
+    const folded = spec.phone.some(([line]) => line !== 1) ? "lk-folded" : "";
+    put(this.table, { class: `${spec.wrap ? "lk-wrap" : ""} ${folded}`, style: height });
     each(this.columns, spec.columns, "col", (column, [, share]) =>
       put(column, { style: `width:${percent(share / total)}` }),
     );
@@ -103,10 +115,9 @@ export class Table {
       const { span = 1, shade = 0, text = "" } = cell;
       let align = spec.columns[column][0] === ">" ? "lk-right" : "";
       if (span > 1) align = inHead ? "lk-centre" : "";
-      const style = shade
-        ? `--shade:${percent(0.4 * Math.abs(shade))};--hue:var(--lk-group${shade < 0 ? 1 : 0})`
-        : null;
-      put(element, { class: `${align} ${toneClass(cell.tone)}`, colspan: span, style });
+      let style = phonePlace(spec.phone.slice(column, column + span));
+      if (shade) style += `;--shade:${percent(0.4 * Math.abs(shade))};--hue:var(--lk-group${shade < 0 ? 1 : 0})`;
+      put(element, { class: `${align} ${toneClass(cell.tone)}${shade ? " lk-shaded" : ""}`, colspan: span, style });
       each(element, [cell], contentTag, (content) => {
         if (cell.action) drawButton(content, cell, this.board);
         else if (cell.gauge) drawGauge(content, cell.gauge);
@@ -115,7 +126,7 @@ export class Table {
           const short = own === null ? 0 : Math.min(this.decimals[column] - own, MOST_PADDING);
           put(content, {
             text,
-            title: text.length > 9 ? text : null,
+            title: cell.name ?? (text.length > 9 ? text : null),
             style: short > 0 ? `padding-right:${short}ch` : null,
           });
         }

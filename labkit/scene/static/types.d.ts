@@ -51,6 +51,8 @@ interface ChartSpec extends PanelSpec {
   drag: string;
   along: string;
   previews: boolean;
+  follows: string;
+  small: boolean;
 }
 
 interface GaugeSpec {
@@ -72,6 +74,7 @@ interface CellSpec {
 
 interface TableSpec extends PanelSpec {
   columns: [string, number][];
+  phone: [number, number][];
   head: (string | CellSpec)[][];
   rows: (string | CellSpec)[][];
   chosen: number | null;
@@ -116,7 +119,7 @@ interface Plot {
 interface Panel {
   update(spec: PanelSpec): void;
   highlight?(): void;
-  preview?(spec: PanelSpec | undefined, numbers: Float32Array | undefined): void;
+  preview?(spec: PanelSpec | undefined, action: Action | null): void;
   close?(): void;
 }
 

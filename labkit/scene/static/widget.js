@@ -24,7 +24,7 @@ function render({ model, el }) {
   let painted;
   const ahead = new Ahead(
     (request) => model.send(request),
-    (frame) => board.preview(frame),
+    (frame, action) => board.preview(frame, action),
   );
   /** @param {Action | null} action */
   const foresee = (action) => {

@@ -12,6 +12,7 @@ from labkit.scene.panels import Cell, Cells, Gauge, Table, columns
 from labkit.views.common.cases import MOST_NAMED, without_whom
 
 NAN = float("nan")
+MOST_LETTERS = 24  # in a name. Longer ones leave no room for standard errors, which the intervals show too
 
 
 @dataclass
@@ -36,8 +37,12 @@ def estimates(fit: LeastSquares) -> dict[str, Estimate]:
     return dict(zip(fit.names, map(Estimate, *fields, of_column), strict=True))
 
 
-def vif_heading(fit: LeastSquares) -> str:
-    return "VIF" if all(len(group) <= 1 for group in fit.groups) else "GVIF^(1/df)"
+def vif_heading(fit: LeastSquares) -> Cell:
+    if all(len(group) <= 1 for group in fit.groups):
+        return Cell("VIF")
+    return Cell(
+        "VIF*", name="For a term of several columns, such as a factor, this is GVIF^(1/df). It reads like a VIF."
+    )
 
 
 def vif_cell(vif: float, tone: str = "") -> Cell:
@@ -81,19 +86,29 @@ def with_and_without(analysis: Snapshot) -> Table:
     everyone, fit, dropping = analysis.all_data_fit, analysis.fit, bool(analysis.state.exclusions)
     before = estimates(everyone)
     after = estimates(fit) if dropping else {}
+    with_se = max(map(len, before)) <= MOST_LETTERS
+    heads: Cells = ["Estimate", *(["SE"] if with_se else []), "p", vif_heading(fit)]
     rows: list[Cells] = []
     for name, old in before.items():
         new = after.get(name)
-        rows.append([name, *_numbers(old, old), *([*_numbers(new, old), _change(new, old)] if new else [""] * 5)])
-    left = Cell(f"All {everyone.n:,} cases: {_quality(everyone)}", "strong", span=4)
-    right = Cell("Drop a case to compare", span=5)
+        without = [*_numbers(new, old, with_se), _change(new, old)] if new else [""] * (len(heads) + 1)
+        interval = interval_gauge(new, old, []) if new else interval_gauge(old, Estimate(), [])
+        rows.append([name, *_numbers(old, old, with_se), *without, Cell(gauge=interval)])
+    left = Cell(f"All {everyone.n:,} cases: {_quality(everyone)}", "strong", span=len(heads))
+    right = Cell("Drop a case to compare", span=len(heads) + 2)
     if dropping:
         who = without_whom(analysis)
         kept = f" ({fit.n:,} kept)" if len(analysis.state.exclusions) > MOST_NAMED else ""
-        right = Cell(f"W{who[1:]}{kept}: {_quality(fit)}", "accent", span=5)
-    heads = ["Estimate", "SE", "p", vif_heading(fit)]
-    head: list[Cells] = [["", left, right], ["Coefficient", *heads, *heads, "Moves by"]]
-    return Table("with-and-without", "", columns("<2.6 >1.1 >1 >1 >0.9 >1.5 >1 >1 >0.9 >1.9"), head, rows)
+        right = Cell(f"W{who[1:]}{kept}: {_quality(fit)}", "accent", span=len(heads) + 2)
+    head: list[Cells] = [["", left, right], ["Coefficient", *heads, *heads, "Moves by", "95% interval"]]
+    numbers, folds = (">1.4 >1 >1 >0.9", "2-22") if with_se else (">1.4 >1 >0.9", "222")
+    layout = columns(f"<2.6 {numbers} {numbers} >1.5 <2.4")
+    return Table("with-and-without", "", layout, head, rows, folds=f"1{folds}{folds}33")
+
+
+def room_for(table: Table) -> float:
+    """The height of a row that holds this table below charts. Past eight coefficients it scrolls."""
+    return max(1.5 * (len(table.head) + min(len(table.rows), 8)) + 0.8, 9)
 
 
 def _quality(fit: LeastSquares) -> str:
@@ -101,11 +116,11 @@ def _quality(fit: LeastSquares) -> str:
     return f"σ = {formats.number(fit.sigma, 3)}, R² = {formats.fixed(r2)}"
 
 
-def _numbers(estimate: Estimate, compared: Estimate) -> Cells:
+def _numbers(estimate: Estimate, compared: Estimate, with_se: bool) -> Cells:
     crossed = (estimate.p_value - 0.05) * (compared.p_value - 0.05) < 0
     return [
         formats.number(estimate.value),
-        formats.number(estimate.std_error, 3),
+        *([formats.number(estimate.std_error, 3)] if with_se else []),
         Cell(formats.p_value(estimate.p_value), "warn" if crossed else ""),
         vif_cell(estimate.vif),
     ]

@@ -38,7 +38,7 @@ def weights_scene(growth: float, power: float, seed: int) -> Scene:
         for name, each in fits.items()
     ]
     head = [["The slope's", "average", "true SE: theory", "simulated", "SE as reported", "95% intervals that cover"]]
-    table = Table("summary", "", columns("<1.4 >0.9 >1.5 >1 >1.5 >2.3"), head, rows)
+    table = Table("summary", "", columns("<1.4 >0.9 >1.5 >1 >1.5 >2.3"), head, rows, folds="122233")
     hint = (
         f"A weight should be 1 over the error's variance. Bars are {REPLICATES:,} simulated samples, "
         "and curves are theory."

@@ -18,7 +18,7 @@ from labkit.scene.marks import Labels, Line, Mark, level, segments, straight, up
 from labkit.scene.panels import Chart, Key, Row, Scene
 from labkit.views.common.cases import CLICK_HINT, Cases, kept_cases, largest
 from labkit.views.common.fitted import Against, backdrop_of, data_chart
-from labkit.views.common.tables import with_and_without
+from labkit.views.common.tables import room_for, with_and_without
 
 PAGES = {
     "Fit and leverage": ("data", "leverage"),
@@ -35,12 +35,13 @@ def influence_scene(
     panels = _Panels(analysis, against, measure, crowded=len(PAGES[page]) > 2)
     panels.notable = panels.notable if asked is None else [asked]
     charts: list[Chart] = [getattr(panels, name)() for name in PAGES[page]]
-    table, room = with_and_without(analysis), 20 - sum(row.height for row in above)
+    below = Row(room_for(table := with_and_without(analysis)), [table])
+    room = 31 - sum(row.height for row in [*above, below])
     if panels.crowded:
         charts = [replace(chart, legend=None) for chart in charts]
-        rows = [Row(room / 2, charts[:2]), Row(room / 2, charts[2:]), Row(11, [table])]
+        rows = [Row(room / 2, charts[:2]), Row(room / 2, charts[2:]), below]
     else:
-        rows = [Row(room, charts), Row(11, [table])]
+        rows = [Row(room, charts), below]
     hint = CLICK_HINT
     if "data" in PAGES[page] and not above:
         hint += " Pointing shows, in pale, the fit that a click would give."
@@ -54,7 +55,7 @@ class _Panels:
 
     def __init__(self, analysis: Snapshot, against: Against, measure: str, crowded: bool) -> None:
         self.analysis, self.backdrop, self.against, self.crowded = analysis, backdrop_of(analysis), against, crowded
-        self.standardized_label = "Std. residual" if crowded else "Standardized residual"
+        self.standardized_label = "Std. res." if crowded else "Standardized residual"
         self.fit, self.kept = analysis.fit, kept_cases(analysis)
         self.kind, _, self.coefficient = measure.partition(" ")
         self.cooks_d = self._measured("cooks_d")[0]

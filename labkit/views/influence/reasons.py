@@ -3,7 +3,7 @@
 from labkit.analysis.snapshot import Snapshot
 from labkit.formats import count
 from labkit.scene.panels import Cell, Cells, Row, Scene, Table, columns
-from labkit.views.common.tables import with_and_without
+from labkit.views.common.tables import room_for, with_and_without
 
 # The reason that is recorded -> the question that prompts it.
 GUIDELINES = {
@@ -36,4 +36,5 @@ def reasons_scene(analysis: Snapshot) -> Scene:
     head = [["Ask yourself", "Then record"]]
     guidelines = Table("guidelines", "Why is it dropped?", columns("<1.5 <1"), head, prompts, width=1.3, wrap=True)
     hint = "A large residual or a better p-value is never a reason by itself."
-    return Scene([Row(20, [dropped, guidelines]), Row(11, [with_and_without(analysis)])], hint)
+    room = room_for(table := with_and_without(analysis))
+    return Scene([Row(31 - room, [dropped, guidelines]), Row(room, [table])], hint)

@@ -71,7 +71,7 @@ class InfluenceScreen(AnalysisScreen):
         words = replace(words, style="wide")
         restore = Button("restore", "Restore all", tip="Bring back every dropped case", enabled=bool(exclusions))
         predict = Switch("predict", "Predict", self.predict, tip="Guess what a case does first", shown=not reasons)
-        find = [replace(each, shown=each.shown and not reasons) for each in self.find_controls()]
+        find = self.find_controls(wanted=not reasons)
         return [[restore, self._against(), self._measure(), whom, words, predict, self._slope(), *find]]
 
     def draw(self) -> Scene:

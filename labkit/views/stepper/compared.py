@@ -110,19 +110,18 @@ def _verdict(path: Selection, everyone: Selection, part: int | None, who: str) -
 
 def _moves_table(path: Selection, key: str, heading: str, part: int | None = None) -> Table:
     rows: list[Cells] = [
-        [str(step), move_name(path, step), formats.fixed(move.f), formats.p_value(move.p_value)]
+        [f"{step}. {move_name(path, step)}", formats.fixed(move.f), formats.p_value(move.p_value)]
         for step, move in enumerate(path.moves, 1)
     ]
-    rows.append(["", Cell("Stop", "muted"), "", ""])
-    head = [["Step", "Move", "F", "p"]]
-    return Table(
-        f"moves-{key}", heading, columns(">0.6 <2.5 >1.15 >1.15"), head, rows, None if part is None else part - 1
-    )
+    rows.append([Cell("Stop", "muted"), "", ""])
+    is_long, chosen = any(len(move.term) > 12 for move in path.moves), None if part is None else part - 1
+    return Table(f"moves-{key}", heading, columns("<3 >1 >1"), [["Move", "F", "p"]], rows, chosen, wrap=is_long)
 
 
 def _ending(path: Selection, key: str) -> Table:
     fit = path.fit
     criteria = criteria_of(fit, LeastSquares(path.design))
     rows = [[CRITERIA[name].label, CRITERIA[name].show(criteria[name])] for name in ("adj_r2", "cp", "aic", "press")]
-    rows.append([f"Largest {vif_heading(fit)}", formats.fixed(max(term_vifs(fit), default=math.nan))])
-    return Table(f"end-{key}", f"Ends at {' + '.join(fit.terms) or 'no terms'}", columns("<2 >1"), [], rows)
+    rows.append([f"Largest {vif_heading(fit).text}", formats.fixed(max(term_vifs(fit), default=math.nan))])
+    who = {"everyone": "With all cases it", "remaining": "Without them it"}.get(key, key.capitalize())
+    return Table(f"end-{key}", f"{who} ends at {' + '.join(fit.terms) or 'no terms'}", columns("<2 >1"), [], rows)

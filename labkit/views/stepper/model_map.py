@@ -1,5 +1,7 @@
 """The map of models: a node for every model, a line for every move, and the three methods walking across it."""
 
+from itertools import compress
+
 import numpy as np
 
 from labkit import formats
@@ -12,6 +14,7 @@ from labkit.scene.panels import Chart, Key, Note, Row, Scene
 from labkit.views.stepper.compared import found_paths, path_line
 
 MOST_TERMS = 6
+MOST_LETTERS = 4  # in a term. Longer names would hide the map, so letters stand for them
 GAP = "\u00a0"  # keeps a name clear of a large dot
 MOST_NAMED = 16  # models. With more, only those on a path and the best of each size have their names
 
@@ -52,7 +55,10 @@ def map_scene(analysis: Snapshot, step: int) -> Scene:
     visited = [row for walk in walks.values() for row in walk[: step + 1]]
     named = list(dict.fromkeys([*best, *visited, *(range(len(x)) if len(x) <= MOST_NAMED else ())]))
     names = [words if holds[row].any() else "no terms" for row, words in enumerate(models.names)]
-    marks.append(Labels(x[named], y[named], [f"{GAP}{names[row].replace(' + ', '+')}{GAP}" for row in named]))
+    terms = analysis.design.formula.names
+    short = terms if max(map(len, terms), default=0) <= MOST_LETTERS else tuple("ABCDEF"[: len(terms)])
+    texts = ["+".join(compress(short, holds[row])) or "no terms" for row in named]
+    marks.append(Labels(x[named], y[named], [f"{GAP}{text}{GAP}" for text in texts]))
 
     across = Axis.covering("Terms in the model", x - 0.3, x + 0.3, whole=True)
     up = Axis("", y.min() - 0.6, y.max() + 0.6, ())
@@ -63,6 +69,9 @@ def map_scene(analysis: Snapshot, step: int) -> Scene:
     )
     hint = "Next makes each method's next move. Click a model to use it."
     layout = [Row(2.9, [Note("verdict", text, "lead")]), Row(28.1, [chart])]
+    if short != terms:
+        words = ",  ".join(f"{letter} is {term}" for letter, term in zip(short, terms, strict=True))
+        layout.append(Row(1.6 if len(words) < 110 else 3, [Note("letters", words)]))
     return Scene(layout, hint, names, (np.arange(len(x)), {criterion.label: values}))
 
 

@@ -88,7 +88,8 @@ class StepperScreen(RuleScreen):
             Button("adopt", "Use this model", tip="Make this the model in every linked view", enabled=one_path),
             Switch("predict", "Predict", self.predict, tip="Hide each step's statistics until you have guessed"),
         ]
-        return [self.rule_controls(every_method=self.page in (METHODS, MAP)), moves]
+        find = self.find_controls(wanted=self.page == THIS_STEP)
+        return [self.rule_controls(every_method=self.page in (METHODS, MAP)), [*moves, *find]]
 
     def on_step(self, by: int) -> Self:
         if self.page == WITH_AND_WITHOUT:

@@ -27,7 +27,7 @@ def step_scene(analysis: Snapshot, why: str = "", step: int | None = None) -> Sc
     hint = "Press Next" if step < path.last else "The search has ended. Press Back to go over it"
     hint += ", or overrule with a term's own button." if can_overrule else "."
     if can_overrule:
-        hint += " Click a term's name to plot it."
+        hint += " Point at a term's name to plot it, and click to keep that plot."
     hint += " Thin grey lines are from the step before. VIF bars are marked at 5 and 10."
     return Scene(rows, hint)
 
@@ -37,7 +37,7 @@ def _step_rows(analysis: Snapshot, step: int, secret: bool, said: str, below: li
     path, who = analysis.path, f", {without_whom(analysis)}" if analysis.state.exclusions else ""
     heading = f"Step {step}" if secret else f"Step {step} of {path.last}"
     moving = moving_table(path, step)
-    room = min(3.6 + 2.1 * max(len(moving.rows), 1), 13.8)
+    room = min(3.6 + 2.1 * max(len(moving.rows), 1), 13.8 if len(path.design.formula.terms) < 7 else 13.1)
     return [
         Row(1.9, [_trail(path, step, "trail", heading + who)]),
         Row(2.9, [Note("why", said, "lead")]),
@@ -93,7 +93,9 @@ def path_table(path: Selection, step: int | None) -> Table:
         ]
         rows.append([Cell(move_name(path, index), action=("go_to", index)), *tests, *values])
     head = [["Move", "F", "p", *(criterion.label for criterion in CRITERIA.values())]]
-    return Table("path", title(path.rule), columns("<2.3 >0.9 >0.9" + " >1.1" * len(CRITERIA)), head, rows, step)
+    layout = columns("<2.3 >0.9 >0.9" + " >1.1" * len(CRITERIA))
+    folds = "111" + "".join(str(2 + place // 4) for place in range(len(CRITERIA)))
+    return Table("path", title(path.rule), layout, head, rows, step, folds=folds)
 
 
 def path_scene(analysis: Snapshot) -> Scene:
@@ -152,16 +154,16 @@ def candidates_table(path: Selection, step: int, can_overrule: bool) -> Table:
         if can_overrule and each.eligible:
             name.action = "why", each.term
         if math.isnan(each.f) and not each.eligible:
-            rows.append([name, Cell(note(each), "muted", span=3), button])
+            rows.append([name, Cell(note(each), "muted", span=4)])
         else:
             tests = [Cell(formats.fixed(each.f), tone), Cell(formats.p_value(each.p_value), tone)]
             rows.append([name, *tests, _standing(rule, decision, each), button])
     last = "Against threshold" if rule.by_test else f"{CRITERIA[rule.criterion].label} after"
     chosen = next((row for row, each in enumerate(decision.candidates) if each.chosen), None)
     layout = columns(f"<{name_width(path)} >1 >1 >2.1 >1.4")
-    return Table(
-        "candidates", "Candidates for the next move", layout, [["Term", "F", "p", last, ""]], rows, chosen, 1.25
-    )
+    head: list[Cells] = [["Term", "F", "p", Cell(last, span=2)]]
+    folds = "11111" if name_width(path) < 2 else "12221"
+    return Table("candidates", "Candidates for the next move", layout, head, rows, chosen, 1.25, folds=folds)
 
 
 def _standing(rule: Rule, decision: Decision, candidate: Candidate) -> Cell:

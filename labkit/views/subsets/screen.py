@@ -14,6 +14,7 @@ from labkit.views.rule_screen import keep_as_code
 from labkit.views.screen import chosen
 from labkit.views.subsets.pages import Field, criteria_scene, slope_batches, slopes_scene
 
+QUICK_TERMS = 10
 MODELS, SLOPES = "Models", "Coefficients"
 
 
@@ -29,6 +30,9 @@ class SubsetScreen(AnalysisScreen):
 
     def pages(self) -> tuple[str, ...]:
         return MODELS, SLOPES
+
+    def is_slow(self) -> bool:
+        return super().is_slow() or len(self.analysis.design.formula.terms) > QUICK_TERMS
 
     @property
     def field(self) -> Field:

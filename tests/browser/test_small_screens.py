@@ -1,0 +1,79 @@
+"""Every page of every view, at a phone's width and by touch, with a three-level factor and long names."""
+
+from lab import SETUP, press
+from playwright.sync_api import expect
+
+import labkit as lk
+
+LONG_NAMES = f"""{SETUP}
+import numpy as np, pandas as pd
+rng = np.random.default_rng(1)
+town = pd.DataFrame(rng.normal(20, 3, (60, 3)), columns=["household_income", "years_of_schooling", "life_satisfaction"])
+town["neighbourhood"] = np.resize(["Inner city", "Outer suburbs", "Countryside"], 60)
+town["life_satisfaction"] += town.household_income + town.years_of_schooling + 4 * (town.neighbourhood == "Countryside")
+formula = "life_satisfaction ~ household_income * neighbourhood + years_of_schooling"
+"""
+NARROW = ".jp-OutputArea-output > :is(.labkit, .labkit-chooser) { width: 360px !important }"
+# Text that is cut short, that overlaps its neighbour in a table, or that lies outside the view; and small buttons.
+FAULTS = """view => {
+  const edge = view.getBoundingClientRect().right + 1, faults = [];
+  const ink = (element) => {
+    const range = new Range(); range.selectNodeContents(element); return range.getBoundingClientRect() };
+  for (const each of view.querySelectorAll("td, th, .lk-title, .lk-text, button, select, input")) {
+    const box = each.getBoundingClientRect(), scroller = each.closest(".lk-scroller:has(table:not(.lk-folded))");
+    if (!box.width) continue;
+    if (box.right > edge && !scroller) faults.push(`outside: ${each.textContent}`);
+    if (each.matches("td, th, .lk-title") && !each.querySelector("button, i") && ink(each).width > box.width + 6)
+      faults.push(`too wide: ${each.textContent}`);
+    if (each.matches("button, select, input") && box.height < 30) faults.push(`small: ${each.textContent}`);
+  }
+  return faults }"""
+
+
+def call_of(name):
+    if name.endswith("Demo"):
+        return f"lk.{name}()"
+    return f"lk.{name}({'formula' if name != 'HuberExplorer' else repr('life_satisfaction ~ household_income')}, town)"
+
+
+def test_every_page_fits_a_phone(lab):
+    kinds = [name for name in lk.__all__ if isinstance(kind := getattr(lk, name), type) and lk.View in kind.__mro__[1:]]
+    with lab.notebook(LONG_NAMES, *map(call_of, kinds), size=(1280, 1400)) as notebook:
+        notebook.page.add_style_tag(content=NARROW)
+        notebook.run_all()
+        faults = {}
+        for index, name in enumerate(kinds):
+            view = notebook.view(index)
+            for tab in view.locator(".labkit-pages button").all():
+                tab.click()
+                expect(tab).to_have_attribute("aria-pressed", "true")
+                notebook.page.wait_for_timeout(250)
+                faults[name, tab.text_content()] = view.evaluate(FAULTS)
+        assert not "\n".join(f"{where}: {found}" for where, found in faults.items() if found)
+
+
+def test_a_finger_drops_a_case_and_steps_a_search(lab):
+    with lab.notebook(LONG_NAMES, "lk.SelectionStepper(formula, town)", size=(1280, 1400), has_touch=True) as notebook:
+        notebook.page.add_style_tag(content=NARROW)
+        notebook.run_all()
+        view = notebook.view()
+        view.get_by_role("button", name="Next").tap()
+        expect(view).to_contain_text("Step 1 of")
+        notebook.settle()
+        notebook.page.touchscreen.tap(*notebook.point(view, "data", 7))
+        expect(view).to_contain_text("without case 7")
+
+
+def test_pointing_at_a_candidate_plots_it_and_changes_nothing(lab):
+    with lab.notebook(SETUP, "lk.SelectionStepper('y ~ .', cement)") as notebook:
+        notebook.run_all()
+        view = notebook.view()
+        view.get_by_role("button", name="x3", exact=True).hover()
+        expect(view).to_contain_text("What x3 adds")
+        view.locator(".lk-status").hover()
+        expect(view).to_contain_text("What x4 adds")
+        expect(view.get_by_role("button", name="Undo")).to_be_disabled()
+        press(view, "x3")
+        view.locator(".lk-status").hover()
+        expect(view.get_by_role("button", name="Undo")).to_be_enabled()
+        expect(view).to_contain_text("What x3 adds")
