@@ -4,7 +4,6 @@ from .api.fit import ols as ols
 from .api.remedies import box_cox as box_cox
 from .api.remedies import deming as deming
 from .api.remedies import huber as huber
-from .api.remedies import ridge as ridge
 from .api.resampling import bootstrap_selection as bootstrap_selection
 from .api.resampling import cross_validate_selection as cross_validate_selection
 from .api.resampling import leave_one_out_selection as leave_one_out_selection
@@ -14,6 +13,11 @@ from .api.selection import backward as backward
 from .api.selection import best_subsets as best_subsets
 from .api.selection import forward as forward
 from .api.selection import stepwise as stepwise
+from .api.shrinkage import lasso as lasso
+from .api.shrinkage import ridge as ridge
+from .api.shrinkage import shrink as shrink
+from .api.validation import compare_methods as compare_methods
+from .api.validation import split as split
 from .data.datasets import load_dataset as load_dataset
 from .data.reading import read_data as read_data
 from .errors import LabkitError as LabkitError
@@ -37,8 +41,10 @@ from .widgets.explorers import HuberExplorer as HuberExplorer
 from .widgets.explorers import InfluenceExplorer as InfluenceExplorer
 from .widgets.explorers import ModelBuilder as ModelBuilder
 from .widgets.explorers import PartialResidualExplorer as PartialResidualExplorer
+from .widgets.explorers import Profiler as Profiler
 from .widgets.explorers import RidgeExplorer as RidgeExplorer
 from .widgets.explorers import ScatterMatrix as ScatterMatrix
 from .widgets.explorers import SelectionStepper as SelectionStepper
 from .widgets.explorers import StabilityExplorer as StabilityExplorer
 from .widgets.explorers import SubsetExplorer as SubsetExplorer
+from .widgets.explorers import ValidationExplorer as ValidationExplorer

@@ -44,6 +44,10 @@ class ModelError(LabkitError):
     """The question has no answer for this model."""
 
 
+class ExtrapolationWarning(UserWarning):
+    """A prediction is for a case unlike any in the data."""
+
+
 def suggestion(wanted: object, known: Iterable[object]) -> str:
     """A sentence that points from a name that does not exist to those that do."""
     names = [str(name) for name in known]

@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
+import labkit as lk
 from labkit.scene.panels import Cell
 
+VIEW_CLASSES = [name for name in lk.__all__ if lk.View in getattr(getattr(lk, name), "__mro__", ())[1:]]
 _event_ids = count()
 
 

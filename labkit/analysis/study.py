@@ -32,10 +32,10 @@ class Study:
         self.path = lru_cache(maxsize=6)(self._path)
         self._functions: dict[Callable[..., Any], Callable[..., Any]] = {}
 
-    def remembered(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
-        """`function(*arguments)`, whose last two results are kept for as long as the study is."""
+    def remembered(self, function: Callable[..., Result], *arguments: Hashable, most: int = 2) -> Result:
+        """`function(*arguments)`, whose latest results are kept for as long as the study is."""
         if function not in self._functions:
-            self._functions[function] = lru_cache(maxsize=2)(function)
+            self._functions[function] = lru_cache(maxsize=most)(function)
         result: Result = self._functions[function](*arguments)
         return result
 

@@ -1,20 +1,21 @@
 """lk.ols, the Fit that it gives, and lk.compare."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from labkit import formats
+from labkit.api import predictions
 from labkit.api.results import Result, documented, frozen, table
-from labkit.data.frames import as_pandas
+from labkit.api.tables import noted
 from labkit.engine.arrays import Floats
 from labkit.engine.qr import Columns, solve
-from labkit.errors import DataError, ModelError, require_choice, suggestion
+from labkit.errors import ModelError, require_choice, suggestion
 from labkit.formula.coding import coefficient_spellings
 from labkit.formula.design import Cases, Weights, build_design
+from labkit.formula.scales import in_own_units
 from labkit.habits import OF_A_FIT, explains_keywords
 from labkit.regression import anova, collinearity
 from labkit.regression.criteria import criteria_of
@@ -22,6 +23,7 @@ from labkit.regression.influence import Influence
 from labkit.regression.least_squares import LeastSquares
 from labkit.regression.partial import partial_residuals
 from labkit.text import summary
+from labkit.text.verdicts import findings
 
 _INTERVAL = ["estimate", "std_error", "ci_low", "ci_high"]
 
@@ -254,23 +256,24 @@ class Fit(Result):
     @explains_keywords
     @documented()
     def predict(
-        self, new: pd.DataFrame | Mapping[str, Any], interval: str = "confidence", level: float = 0.95
+        self, new: predictions.NewCases, interval: str = "confidence", level: float = 0.95, scale: str = "model"
     ) -> pd.DataFrame:
-        """Predict new cases, on the scale of the formula's response.
+        """Predict new cases. It warns of an extrapolation: a case with more leverage than any in the data.
 
         Parameters
         ----------
-        new : pandas.DataFrame or dict
-            The predictors' values. A row with a missing one gets NaN.
+        $new
         interval : {"confidence", "prediction"}
             A "confidence" interval is for the mean response at those predictors. A "prediction" interval is for one
             new case (of weight 1), so it and its std_error include σ.
         $level
+        $scale
 
         Returns
         -------
         pandas.DataFrame
-            A row per new case: estimate, std_error, ci_low and ci_high.
+            A row per new case: estimate, std_error, ci_low and ci_high. Once a transformation is undone the interval is
+            lopsided, and there is no std_error.
 
         Examples
         --------
@@ -278,12 +281,56 @@ class Fit(Result):
         [96.0, 101.8]
         """
         require_choice("interval", interval, ["confidence", "prediction"])
-        fit, new = self._fit, _as_table(new)
-        values, complete = replace(fit.design, formula=fit.formula).at(new)
+        fit, new, response = self._fit, predictions.as_table(new), self._fit.formula.response
+        note, (values, complete) = predictions.scale_note(response, scale), predictions.design_of(fit).at(new)
         estimate, error = np.full((2, len(new)), np.nan)
         estimate[complete], error[complete] = fit.at(values, new.index[complete])
         test = fit.t_test(estimate, np.hypot(error, fit.sigma) if interval == "prediction" else error, level)
-        return table({name: test[name] for name in _INTERVAL}, new.index)
+        columns = {name: test[name] for name in _INTERVAL}
+        if scale == "original" and not response.is_column:
+            columns = {name: in_own_units(response, each) for name, each in columns.items() if name != "std_error"}
+        rows = fit.design.matrix(fit.columns, values, int(complete.sum()))[:, :-1]
+        predictions.warn_of_extrapolation(fit, new, complete, rows)
+        return noted(table(columns, new.index), note)
+
+    @documented()
+    def score(self, test: predictions.NewCases, scale: str = "model", weights: Weights = None) -> "pd.Series[float]":
+        """How well the model predicts cases that it has not seen.
+
+        $scoring
+
+        Examples
+        --------
+        >>> train, test = lk.split(mammals)
+        >>> lk.ols("log(Brain) ~ log(Body)", train).score(test).index.tolist()
+        ['n', 'rmse', 'mae', 'r2']
+        """
+        fit = self._fit
+        return predictions.score(predictions.design_of(fit), lambda *new: fit.at(*new)[0], test, scale, weights)
+
+    def check(self) -> pd.DataFrame:
+        """Check each assumption against the residuals. Look at their plots too: a test sees only what it looks for.
+
+        A verdict is "problem" only if the evidence is strong (p < 0.01) and the departure is large enough to matter.
+        "real but small" is strong evidence of a harmless one. "a hint" is p < 0.05, which chance often gives.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each of curvature, curvature in each numeric term, spread, normality, order, outliers, influence
+            and collinearity. The columns are verdict, size, meaning (the size in words), statistic, p_value and remedy.
+
+        Examples
+        --------
+        >>> lk.ols("Volume ~ Diameter", lk.load_dataset("cherry_trees")).check().verdict["curvature"]
+        'problem'
+        """
+        rows = {
+            each.name: (each.verdict, each.test.size, each.meaning, each.test.statistic, each.test.p_value, each.remedy)
+            for each in findings(self._fit)
+        }
+        columns = ["verdict", "size", "meaning", "statistic", "p_value", "remedy"]
+        return noted(pd.DataFrame.from_dict(rows, "index", columns=columns), unshown=["size", "statistic"])
 
     def partial_residuals(self, term: str) -> "pd.Series[float]":
         """The residuals with one term's whole contribution, b·x, put back. They are not centred.
@@ -480,14 +527,3 @@ def _not_spanned(reduced: LeastSquares, full: LeastSquares) -> list[str]:
     names = [*full.names, *reduced.names]
     columns = Columns.of(both, full.design.weights, full.formula.intercept, [*names, "the response"])
     return [names[column] for column in solve(columns, range(len(names))).kept if column >= len(full.names)]
-
-
-def _as_table(new: object) -> pd.DataFrame:
-    if isinstance(table := new if isinstance(new, Mapping) else as_pandas(new), pd.DataFrame):
-        return table
-    try:
-        if isinstance(new, Mapping | pd.Series):
-            return pd.DataFrame(dict(new), index=None if any(np.ndim(each) for each in dict(new).values()) else [0])
-    except ValueError:
-        raise DataError("The new cases need equally many values for each predictor.") from None
-    raise DataError("Give the new cases as a table, or as in {'x1': [7, 11], 'x2': [26, 31]}.")

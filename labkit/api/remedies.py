@@ -1,20 +1,16 @@
-"""When least squares will not do: Box-Cox, Huber, Deming and ridge regression."""
-
-from collections.abc import Iterable
-from typing import Any
+"""When least squares will not do: Box-Cox, Huber and Deming regression."""
 
 import numpy as np
 import pandas as pd
 
 from labkit import formats
 from labkit.api.results import Result, documented, table
-from labkit.errors import LabkitError, ModelError, require_between
+from labkit.errors import ModelError, require_between
 from labkit.formula.design import Weights, build_design
 from labkit.regression.box_cox import BoxCox
 from labkit.regression.deming import deming_slope, one_predictor
 from labkit.regression.huber import HUBER_CUTOFF, HuberFit, fit_huber
 from labkit.regression.least_squares import LeastSquares
-from labkit.regression.ridge import Ridge
 from labkit.text import summary
 
 
@@ -153,38 +149,3 @@ def deming(formula: str, data: pd.DataFrame, variance_ratio: float = 1.0) -> "pd
     if not np.isfinite(slope := float(deming_slope(x, y, variance_ratio))) or fit.aliased:
         raise ModelError(f"{fit.names[1]} and {fit.formula.response.name} are uncorrelated, so the line has no slope.")
     return pd.Series([y.mean() - slope * x.mean(), slope], list(fit.names))
-
-
-@documented()
-def ridge(
-    formula: str, data: pd.DataFrame, penalties: float | Iterable[float], weights: Weights = None
-) -> pd.DataFrame:
-    """Ridge regression, which accepts some bias in return for steadier slopes.
-
-    Parameters
-    ----------
-    $formula_and_data
-    penalties : float or list of float
-        Each k is added to the diagonal of the predictors' correlation matrix, so 0 is least squares and 0.001 to 1 is
-        the usual range. The intercept is not penalised. R's MASS::lm.ridge calls n × k lambda.
-    $weights
-
-    Returns
-    -------
-    pandas.DataFrame
-        A row per penalty and a column per coefficient, in the data's own units.
-
-    Examples
-    --------
-    >>> lk.ridge("y ~ .", cement, [0, 0.01])["x3"].round(2).tolist()
-    [0.1, -0.13]
-    """
-    given: Any = penalties.tolist() if isinstance(penalties, np.ndarray) else penalties
-    several = list(given) if isinstance(given, Iterable) else [given]
-    for penalty in several:
-        require_between("A penalty", penalty, 0, 1e12)
-    if not several:
-        raise LabkitError("Give at least one penalty, such as 0.01.")
-    trace = Ridge(LeastSquares(build_design(formula, data, weights)))
-    estimates = [trace.estimates(penalty) for penalty in several]
-    return pd.DataFrame(estimates, pd.Index(several, dtype=float, name="penalty"), list(trace.fit.names))

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from html import escape
 from string import Template
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from labkit.api.tables import as_html, as_text
 from labkit.engine.arrays import Floats
 
 Documented = TypeVar("Documented")
@@ -33,15 +33,10 @@ class Result:
         return heading, shown.replace(r"^−(?=\d)", "-", regex=True), footer
 
     def __repr__(self) -> str:
-        heading, shown, footer = self._copyable()
-        return "\n".join([heading, shown.to_string(), *footer] if len(shown) else [heading, *footer])
+        return as_text(*self._copyable())
 
     def _repr_html_(self) -> str:
-        heading, shown, footer = self._copyable()
-        body, lines = shown.to_html(border=0) if len(shown) else "", "<br>".join(map(escape, footer))
-        # The classes keep MathJax from reading a name with $ in it as mathematics.
-        opening = f'<div class="tex2jax_ignore mathjax_ignore"><p><code>{escape(heading)}</code></p>'
-        return f"{opening}{body}<p>{lines}</p></div>"
+        return as_html(*self._copyable())
 
 
 def frozen(values: Floats) -> Floats:
@@ -91,6 +86,24 @@ _PARAMETERS = {
         Stop after so many moves.""",
     "seed": """seed : int
         The same seed gives the same random draws.""",
+    "new": """new : pandas.DataFrame or dict
+            The predictors' values. A row with a missing one gets NaN.""",
+    "scale": """scale : {"model", "original"}
+            "original" undoes a log or a square root of the response. That gives its median, and not its mean.""",
+    "scoring": """Parameters
+        ----------
+        test : pandas.DataFrame
+            Cases that played no part in choosing or fitting the model. Those with a missing value are left out.
+        scale : {"model", "original"}
+            "original" undoes a log or a square root of the response. Only errors on one scale can be compared.
+        weights : str or array, optional
+            For the test cases. By default they count equally, even if the fit had weights.
+
+        Returns
+        -------
+        pandas.Series
+            n, rmse (the root mean squared error), mae (the mean absolute error) and r2. That is negative if the test
+            cases' own mean would have done better. The Series is named after the scale of its errors.""",
     "level": """level : float
             The confidence level of the interval.""",
 }

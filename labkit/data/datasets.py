@@ -43,6 +43,17 @@ DATASETS = {
         units={"Volume": "cubic feet", "Diameter": "inches", "Height": "feet"},
         source="Ryan, Joiner and Ryan (1976), The Minitab Student Handbook",
     ),
+    "car_mileage": Dataset(
+        formula="Mileage ~ Weight + Power + Displacement + Cylinders",
+        units={
+            "Mileage": "miles per US gallon",
+            "Weight": "1,000 lb",
+            "Power": "hp",
+            "Displacement": "cubic inches",
+            "Seconds": "s",
+        },
+        source="Motor Trend (1974), as tabulated by Henderson and Velleman (1981), Biometrics 37",
+    ),
     "anscombe": Dataset(formula="y1 ~ x1", units={}, source="Anscombe (1973), The American Statistician 27"),
 }
 
@@ -52,7 +63,8 @@ def load_dataset(name: str) -> pd.DataFrame:
 
     Parameters
     ----------
-    name : {"mammal_brain", "alcohol_metabolism", "hald_cement", "stack_loss", "cherry_trees", "anscombe"}
+    name : str
+        "mammal_brain", "alcohol_metabolism", "hald_cement", "stack_loss", "cherry_trees", "car_mileage" or "anscombe".
 
     Returns
     -------

@@ -1,4 +1,4 @@
-"""Least squares by QR. X′X is never formed, because forming it would lose half of the digits.
+"""Least squares by QR. X′X is not formed, because forming it would lose half of the digits.
 
 [X y] = QR, where Q has orthonormal columns. So the columns of the small triangle R have the same lengths and angles
 as those of [X y], and any model made of those columns can be fitted from R alone.
@@ -74,6 +74,20 @@ def leverages(columns: Columns, solution: Solution) -> Floats:
         np.einsum("ji,ji->i", q, q, out=squares[start : start + BLOCK_ROWS])
     squares[squares > LEVERAGE_ONE] = 1
     return squares
+
+
+def basis(columns: Columns, solution: Solution) -> Floats:
+    """Q itself, with a row for each case."""
+    return columns.rows @ spread(columns, solution, solution.inverse)
+
+
+def new_directions(q: Floats, columns: Floats) -> Floats:
+    """Orthonormal columns for whatever `columns` can reach and `q` cannot."""
+    columns = columns / np.maximum(np.linalg.norm(columns, axis=0), 1e-300)
+    for _ in range(2):  # the second pass removes the rounding error of the first
+        columns = columns - q @ (q.T @ columns)
+    _, lengths, turns = np.linalg.svd(triangle(columns), full_matrices=False)
+    return np.asarray(columns @ (turns.T[:, lengths > 1e-7] / lengths[lengths > 1e-7]))
 
 
 def spread(columns: Columns, solution: Solution, by_kept: Floats) -> Floats:

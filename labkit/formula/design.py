@@ -77,11 +77,15 @@ class Design:
     def factored(self) -> Columns:
         return self.factor(self.columns)
 
-    def factor(self, columns: tuple[Column, ...]) -> Columns:
+    def with_response(self, columns: tuple[Column, ...]) -> Floats:
+        """[X y], as a fresh array."""
         matrix = self.matrix(columns, self.values, self.n)
         matrix[:, -1] = self.y
+        return matrix
+
+    def factor(self, columns: tuple[Column, ...]) -> Columns:
         names = [*(column.name for column in columns), self.formula.response.name]
-        return Columns.of(matrix, self.weights, self.formula.intercept, names)
+        return Columns.of(self.with_response(columns), self.weights, self.formula.intercept, names)
 
     def code(self, terms: Iterable[int]) -> tuple[Column, ...]:
         """The columns that `ols` would give a formula of these terms alone."""
@@ -164,15 +168,18 @@ class Design:
         hint = suggestion(label, self.labels) if isinstance(label, str) else f"The labels are {listing(self.labels)}."
         raise DataError(f"No case has the label {label!r}. {hint}")
 
-    def at(self, table: pd.DataFrame) -> tuple[dict[Variable, Values], Bools]:
+    def at(self, table: pd.DataFrame, with_response: bool = False) -> tuple[dict[Variable, Values], Bools]:
         """The predictors worked out on new cases, and which of those cases are complete."""
-        predictors = self.formula.predictors
+        predictors, response = self.formula.predictors, [self.formula.response] if with_response else []
         names = tuple(map(str, table.columns))
-        wanted = {source: find_column(source, names) for variable in predictors for source in variable.sources}
+        wanted = {
+            source: find_column(source, names) for variable in [*response, *predictors] for source in variable.sources
+        }
         sources = {source: read_column(table, name, names.index(name)) for source, name in wanted.items()}
         complete = _complete(sources.values(), len(table))
         evaluator = Evaluator(_Taken(sources, complete), table.index[complete], self.constants)
-        return {each: self._like_known(each, evaluator) for each in predictors}, complete
+        values = {each: _response(each, evaluator) for each in response}
+        return values | {each: self._like_known(each, evaluator) for each in predictors}, complete
 
     def _like_known(self, variable: Variable, evaluator: Evaluator) -> Values:
         known = self.values[variable]

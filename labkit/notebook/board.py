@@ -28,7 +28,7 @@ class Board(anywidget.AnyWidget):
     events: Any = traitlets.List().tag(sync=True, echo_update=False)
     in_sight = traitlets.Bool(True).tag(sync=True, echo_update=False)
     page = traitlets.Unicode().tag(sync=True, echo_update=False)  # it differs after a reload
-    picture = traitlets.Unicode().tag(sync=True)  # how the still picture begins, by which the page finds it
+    picture = traitlets.Unicode().tag(sync=True)  # a piece of the still picture, by which the page finds it
 
     def __init__(self, handle: Callable[[list[Event]], object], on_sight: Callable[[], None]) -> None:
         super().__init__(_dom_classes=["labkit-host"])

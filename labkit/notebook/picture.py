@@ -17,7 +17,7 @@ from labkit.notebook.board import Board
 from labkit.scene.panels import Scene
 
 PAUSE_SECONDS = 0.7  # without a click for this long, the picture is drawn again
-START_LETTERS = 92  # of the PNG in base 64. They reach into its title, which is random, and so tell it from any other
+MARK = slice(44, 92)  # of the PNG in base 64: after its size, which may change, comes its title, which is random
 
 
 class InterruptedDrawingError(Exception):
@@ -29,17 +29,17 @@ class Picture:
         self._description = description
         self._outputs: list[Any] = []
         self._timer: threading.Timer | None = None
-        self._title, self._start, self._first_page = secrets.token_hex(12), "", ""
+        self._title, self._mark, self._first_page = secrets.token_hex(12), "", ""
         self._board: Board | None = None
 
     def belongs_to(self, board: Board) -> None:
-        self._board, board.picture = board, self._start
+        self._board, board.picture = board, self._mark
 
     def show(self, scene: Scene) -> None:
         bundle = self._bundle(scene, lambda: None)
-        self._start = bundle["image/png"][:START_LETTERS]
+        self._mark = bundle["image/png"][MARK]
         if self._board:
-            self._board.picture = self._start
+            self._board.picture = self._mark
         self._outputs.append(display(bundle, raw=True, display_id=True))
 
     def is_new_page(self, page: str) -> bool:

@@ -151,13 +151,17 @@ class View(CellOutput):
         """
         return self.timeline.now.code(language)
 
-    def report(self, file: str | os.PathLike[str]) -> Path:
+    def report(
+        self, file: str | os.PathLike[str], question: str = "", interpretation: str = "", conclusion: str = ""
+    ) -> Path:
         """Like `Analysis.report`, but of the model on screen.
 
         Parameters
         ----------
         file : str or path
             It must end in .html.
+        question, interpretation, conclusion : str, optional
+            Your own words, as plain text. Each gets a section.
 
         Examples
         --------
@@ -166,7 +170,9 @@ class View(CellOutput):
         """
         from labkit.pages.report import write_report  # matplotlib is slow to import
 
-        return write_report(self._of_data, file)
+        return write_report(
+            self._of_data, file, question=question, interpretation=interpretation, conclusion=conclusion
+        )
 
     def figure(self, chart: str | int | None = None) -> "Figure":
         """What is on screen, as a matplotlib Figure.

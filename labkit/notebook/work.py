@@ -27,7 +27,15 @@ from labkit.views.analysis_screen import AnalysisScreen
 from labkit.views.timeline import LinkedTimeline
 
 MOST_KEPT = 5  # for each cell, from as many runs of it
-ONLY_LOOKING = ("page", "found", "why", "walked", "enlarged")  # settings whose change is not work
+ONLY_LOOKING = (
+    "page",
+    "found",
+    "why",
+    "walked",
+    "enlarged",
+    "typed",
+    "residuals_against",
+)  # settings whose change is not work
 
 
 class Shelf:

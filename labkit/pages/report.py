@@ -1,8 +1,8 @@
 """An analysis as one printable page."""
 
 import base64
+import inspect
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,20 +17,26 @@ from labkit.regression.influence import LARGE_COOKS_D, MEASURES, Influence
 from labkit.regression.least_squares import LeastSquares
 from labkit.regression.stepwise import Rule
 from labkit.scene import figure
-from labkit.scene.panels import Cell, Cells, Scene, Table, columns
+from labkit.scene.panels import Cell, Cells, Row, Scene, Table, columns
 from labkit.templating import write_page
 from labkit.text import summary
 from labkit.text.narration import sentence, title
+from labkit.text.verdicts import PROBLEM
 from labkit.views.analysis_screen import AnalysisScreen
 from labkit.views.common.fitted import backdrop_of
 from labkit.views.common.tables import estimates, flipped, vif_cell, vif_heading, with_and_without
 from labkit.views.influence.panels import influence_scene
+from labkit.views.influence.residuals import checks_table, verdicts
 from labkit.views.stepper.steps import path_table
 
 MOST_FLAGGED = 15
+CHART_SIZE = (30.0, 23.0)  # in ems. Each chart is a picture of its own, so that a phone can show it at full size
 
 
-def write_report(screen: AnalysisScreen, file: str | os.PathLike[str]) -> Path:
+def write_report(screen: AnalysisScreen, file: str | os.PathLike[str], **authors_words: str) -> Path:
+    for name, text in authors_words.items():
+        if not isinstance(text, str):
+            raise LabkitError(f"The {name} must be text, in quotes; got {text!r}.")
     analysis, (warning, also) = screen.on_screen(), screen.for_report()
     fit, by_reason = analysis.fit, dict[str, list[str]]()
     for each in sorted(analysis.state.exclusions, key=lambda each: each.row):
@@ -54,18 +60,28 @@ def write_report(screen: AnalysisScreen, file: str | os.PathLike[str]) -> Path:
         cautions=[warning, *cautions(analysis)] if warning else cautions(analysis),
         also=also,
         by_reason=by_reason,
-        comparison=with_and_without(analysis),
+        comparison=with_and_without(analysis, with_intervals=False),
         selection=_selection(analysis),
         diagnostics=_diagnostics(analysis),
         flagged=_flagged(fit),
         code=code,
+        checks=checks_table(analysis) if verdicts(analysis) else None,
+        author={name: inspect.cleandoc(text) for name, text in authors_words.items()},
     )
 
 
 def cautions(analysis: Snapshot) -> list[str]:
     """Only those that apply to this analysis."""
     fit, state, design = analysis.fit, analysis.state, analysis.design
-    said = []
+    found = verdicts(analysis)
+    # The last two get fuller cautions below, which name every term and case.
+    said = [
+        each.caution
+        for name, each in found.items()
+        if each.verdict == PROBLEM and name not in ("influence", "collinearity")
+    ]
+    if not found:
+        said.append("The residuals are too few, or too small, to check the model's assumptions.")
     if len(fit.terms) < len(design.formula.terms):
         said.append(
             f"This model has {len(fit.terms)} of {len(design.formula.terms)} candidate terms. "
@@ -148,14 +164,15 @@ def _selection(analysis: Snapshot) -> dict[str, object] | None:
     }
 
 
-def _diagnostics(analysis: Snapshot) -> dict[str, str]:
+def _diagnostics(analysis: Snapshot) -> dict[str, object]:
     against = next(iter(backdrop_of(analysis).choices.values()))
-    scenes = [influence_scene(analysis, page, against, "cooks_d") for page in ("Fit and leverage", "Residuals")]
-    picture = figure.png(
-        figure.draw(Scene([replace(scene.rows[0], height=1) for scene in scenes]), size=(64, 46)), dpi=170
-    )
-    titles = listing(chart.title for scene in scenes for chart in scene.charts.values())
-    return {"png": base64.b64encode(picture).decode(), "titles": titles, "sampling": scenes[0].caveat}
+    scenes = [influence_scene(analysis, page, against) for page in ("Fit and leverage", "Residuals")]
+    pictures = {
+        chart.title: base64.b64encode(figure.png(figure.draw(Scene([Row(1, [chart])]), size=CHART_SIZE), 200)).decode()
+        for scene in scenes
+        for chart in scene.charts.values()
+    }
+    return {"pictures": pictures, "sampling": scenes[0].caveat}
 
 
 def _flagged(fit: LeastSquares) -> Table:

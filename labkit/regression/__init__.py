@@ -11,7 +11,10 @@ stepwise          forward, backward and stepwise selection
 path              the record of one such search
 subsets           every model, and the best of each size
 resampling        the bootstrap and cross-validation of a search
-box_cox, huber, deming, ridge    remedies
+validation        a test set, and the methods side by side
+shrinkage         ridge regression and the lasso
+checks            tests of the assumptions, and extrapolation
+box_cox, huber, deming    remedies
 
 Throughout, n counts the cases, and p the coefficients with the intercept. `lk.ols` and the other names that users call
 are in `labkit/api`, which only turns these numbers into tables.

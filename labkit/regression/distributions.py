@@ -42,10 +42,31 @@ def f_log_p_value(f: Floats, df: Floats, df_resid: Floats) -> Floats:
     return np.asarray(log_p)
 
 
-def normal_scores(values: Floats) -> Floats:
+def normal_scores(values: Floats, offset: float | None = None) -> Floats:
     """Where each value's rank falls in a standard normal sample of this size, as in R's qqnorm()."""
     n = int(np.count_nonzero(~np.isnan(values)))
-    offset = 3 / 8 if n <= 10 else 1 / 2
+    offset = offset or (3 / 8 if n <= 10 else 1 / 2)
     scores = np.full(len(values), np.nan)
     scores[np.argsort(values, kind="stable")[:n]] = special.ndtri((np.arange(1, n + 1) - offset) / (n + 1 - 2 * offset))
     return scores
+
+
+def normal_band(n: int, ranks: Floats) -> Floats:
+    """Two rows, between which the value of each rank falls in 95% of standard normal samples of n."""
+    return np.asarray(special.ndtri(special.betaincinv(ranks, n + 1 - ranks, [[0.025], [0.975]])))
+
+
+def durbin_watson_p_value(d: float, q: Floats) -> float:
+    """The chance of so small a d, given X = QR. As in R's dwtest, it is exact below 100 cases, and then normal."""
+    (n, p), steps = q.shape, np.diff(q, axis=0)
+    if n >= 100:
+        trace, bends = 2 * (n - 1) - np.sum(steps**2), np.diff(steps, axis=0, prepend=0, append=0)
+        trace_of_square = 2 * (3 * n - 4) - 2 * np.sum(bends**2) + np.sum((steps.T @ steps) ** 2)
+        variance = 2 * (trace_of_square - trace**2 / (n - p)) / ((n - p) * (n - p + 2))
+        return float(special.ndtr((d - trace / (n - p)) / np.sqrt(variance)))
+    # d is below its value when Σ (λ − d) z² is below 0, for independent normal z. This is Imhof's (1961) integral.
+    gaps = np.linalg.svd(np.diff(np.eye(n) - q @ q.T, axis=0), compute_uv=False) ** 2
+    gaps = np.append(gaps, 0)[: n - p] - d
+    products = np.exp(np.arange(-32, 32, 0.1))[:, None] * gaps
+    heights = np.sin(np.arctan(products).sum(axis=1) / 2) * np.exp(-np.log1p(products**2).sum(axis=1) / 4)
+    return float(np.clip(0.5 - 0.1 * heights.sum() / np.pi, 0, 1))

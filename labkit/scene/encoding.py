@@ -80,7 +80,8 @@ class _Encoder:
             return {"kind": "points", "packed": data, "size": mark.size}
         if isinstance(mark, Line):
             data = self.store(x.to_unit(mark.x), y.to_unit(mark.y))
-            return {"kind": "line", "packed": data, "tone": mark.tone, "dashed": mark.dashed, "width": mark.width}
+            look = {"tone": mark.tone, "dashed": mark.dashed, "width": mark.width, "filled": mark.filled}
+            return {"kind": "line", "packed": data} | look
         if isinstance(mark, Bars):
             data = self.store(x.to_unit(mark.left), y.to_unit(mark.bottom), x.to_unit(mark.right), y.to_unit(mark.top))
             return {"kind": "bars", "packed": data, "tone": mark.tone}

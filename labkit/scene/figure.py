@@ -1,7 +1,6 @@
 """Draws a scene as a matplotlib Figure. It never touches pyplot, so it is safe outside the main thread."""
 
 import io
-import textwrap
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from labkit.scene.figure_sizes import GAP, LETTER, LINE, column_widths, page_size
+from labkit.scene.figure_sizes import BOLD, BOLDER, GAP, LETTER, LINE, NOTE_LINE, column_widths, lines_of, page_size
 from labkit.scene.label_places import place_labels
 from labkit.scene.marks import Bars, Line, Points, Status
 from labkit.scene.panels import Cell, Chart, Key, Note, Scene, Strip, Table
@@ -25,8 +24,8 @@ _GROUP_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e
 _COLOURS = {f"group{index}": colour for index, colour in enumerate(_GROUP_COLOURS)}
 _COLOURS |= {"muted": "#666666", "faint": "#bbbbbb", "accent": "#0072b2", "warn": "#b34700"}
 _INK = "#1a1a1a"
+MOST_KEYS = 12
 _SHAPES = "o^sDvp>h"
-_BOLD = ("strong", "accent", "warn", "lead")
 
 _FONT_POINTS = 8.5
 VIEW_SIZE, CHART_SIZE = (76.0, 38.0), (42.0, 26.0)  # in ems
@@ -95,7 +94,7 @@ class _Page:
 
     def _text(self, x: float, y: float, text: str, tone: str = "", align: str = "left") -> None:
         if text:
-            weight = "bold" if tone in _BOLD else "normal"
+            weight = "bold" if tone in BOLD else "normal"
             style: dict[str, Any] = {
                 "size": _FONT_POINTS,
                 "color": _colour(tone),
@@ -117,10 +116,8 @@ class _Page:
 
     def note(self, note: Note, left: float, top: float, width: float, height: float) -> None:
         y = self._heading(note.title, left, top, width)
-        letters = max(int(width / (LETTER * (1.02 if note.tone in _BOLD else 0.92))), 8)
-        lines = [line for paragraph in note.text.split("\n") for line in textwrap.wrap(paragraph, letters) or [""]]
-        for index, line in enumerate(lines[: max(int((top + height - y) / 1.3), 1)]):
-            self._text(left, y + 1.3 * index, line, note.tone)
+        for index, line in enumerate(lines_of(note, width)):
+            self._text(left, y + NOTE_LINE * index, line, note.tone)
 
     def strip(self, strip: Strip, left: float, top: float, width: float, height: float) -> None:
         x = left
@@ -169,13 +166,18 @@ class _Page:
                 self._box(origin + gauge.dot * reach - 0.3, y + 0.36, 0.6, 0.6, _colour(cell.tone or "accent"))
         elif in_head or not cell.name:  # a named cell is only a button, and a picture cannot be clicked
             x, side = {"<": (start + 0.3, "left"), ">": (end - 0.3, "right")}.get(align, ((start + end) / 2, "center"))
-            self._text(x, y, _clip(cell.text, (end - start) * 1.02), cell.tone or ("muted" if in_head else ""), side)
+            self._text(
+                x,
+                y,
+                _clip(cell.text, (end - start) / (BOLDER if cell.tone in BOLD else 1)),
+                cell.tone or ("muted" if in_head else ""),
+                side,
+            )
 
     def chart(self, chart: Chart, left: float, top: float, width: float, height: float) -> None:
         y = self._heading(chart.title, left, top, width)
         if chart.legend is not None:
-            self._legend(chart, left, y, width)
-            y += LINE
+            y = self._legend(chart, left, y, width)
         bottom = top + height - (3.4 if chart.x.label else 1.9)
         box = (
             left + chart.gutter + 0.4,
@@ -191,7 +193,7 @@ class _Page:
         axes.spines[["top", "right"]].set_visible(False)
         axes.spines[["left", "bottom"]].set_color(_COLOURS["muted"])
         axes.tick_params(length=2, pad=2, labelsize=_FONT_POINTS * 0.9, colors=_COLOURS["muted"])
-        for target, axis, room in ((axes.xaxis, chart.x, box[2]), (axes.yaxis, chart.y, box[3] + 4)):
+        for target, axis, room in ((axes.xaxis, chart.x, box[2]), (axes.yaxis, chart.y, box[3] + 2)):
             target.set_ticks([place for place, _ in axis.ticks], [text for _, text in axis.ticks], parse_math=False)
             target.set_label_text(_clip(axis.label, room * 1.1), size=_FONT_POINTS, color=_INK, parse_math=False)
         # Fixed places save matplotlib from measuring every tick to find them.
@@ -201,6 +203,8 @@ class _Page:
         for mark in chart.marks:
             if isinstance(mark, Points):
                 _points(axes, mark)
+            elif isinstance(mark, Line) and mark.filled:
+                axes.fill(mark.x, mark.y, color=_colour(mark.tone), alpha=0.18, linewidth=0)
             elif isinstance(mark, Line):
                 style = "--" if mark.dashed else "-"
                 axes.plot(mark.x, mark.y, style, color=_colour(mark.tone), linewidth=0.75 * mark.width)
@@ -222,18 +226,21 @@ class _Page:
                 parse_math=False,
             )
 
-    def _legend(self, chart: Chart, left: float, top: float, width: float) -> None:
+    def _legend(self, chart: Chart, left: float, top: float, width: float) -> float:
+        """Returns where it ends."""
         x = left
-        for key in chart.legend or ():
-            if (end := x + 1.9 + LETTER * 0.95 * len(key.text)) > left + width + GAP:
-                break
+        for key in (chart.legend or ())[:MOST_KEYS]:
+            length = 1.9 + LETTER * 0.95 * len(key.text)
+            if x > left and x + length > left + width + GAP:
+                x, top = left, top + 1.2
             drawn = [x, x + 1.4] if key.symbol in ("line", "dashed") else [x + 0.7]
             middle = 1 - (top + 0.7) / self._height
             self.figure.add_artist(
                 Line2D([each / self._width for each in drawn], [middle] * len(drawn), **_symbol(key))
             )
             self._text(x + 1.7, top, key.text, "muted")
-            x = end + 0.6
+            x += length + 0.6
+        return top + LINE
 
 
 def _symbol(key: Key) -> dict[str, Any]:

@@ -37,6 +37,8 @@ def place_labels(chart: Chart) -> list[Placed]:
             continue
         places = zip(chart.x.to_unit(mark.x).tolist(), chart.y.to_unit(mark.y).tolist(), mark.text, strict=True)
         for x, y, whole in places:
+            if any((x, y) == (each.x, each.y) and whole.startswith(each.text.rstrip("…")) for each in placed):
+                continue
             text = whole if len(whole) <= most else whole[: most - 1] + "…"
             width, best = letter * (len(text) + 1), None
             for side, lift in _PLACES:

@@ -39,6 +39,7 @@ class Line:
     tone: str = "ink"
     dashed: bool = False
     width: float = 2.0
+    filled: bool = False  # then it is the outline of a pale area
 
 
 @dataclass
@@ -68,6 +69,11 @@ def segments(
 ) -> Line:
     ends = np.stack(np.broadcast_arrays(x0, x1, np.nan, y0, y1, np.nan), axis=-1)
     return Line(ends[..., :3].ravel(), ends[..., 3:].ravel(), tone, width=width)
+
+
+def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, tone: str) -> Line:
+    """The area between two curves."""
+    return Line(np.concatenate([x, np.flip(x)]), np.concatenate([low, np.flip(high)]), tone, filled=True)
 
 
 def level(x: Axis, y: float, tone: str = "muted", dashed: bool = False) -> Line:

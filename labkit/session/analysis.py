@@ -303,13 +303,15 @@ class Analysis:
         """
         return self._session.now.code(language, {})
 
-    def report(self, file: File) -> pathlib.Path:
+    def report(self, file: File, question: str = "", interpretation: str = "", conclusion: str = "") -> pathlib.Path:
         """Write one printable page: the model, the exclusions, the diagnostics and the cautions that apply.
 
         Parameters
         ----------
         file : str or path
             It must end in .html.
+        question, interpretation, conclusion : str, optional
+            Your own words, as plain text. Each gets a section.
 
         Returns
         -------
@@ -323,7 +325,13 @@ class Analysis:
         from labkit.pages.report import write_report  # matplotlib is slow to import
         from labkit.views.analysis_screen import AnalysisScreen
 
-        return write_report(AnalysisScreen(analysis=self._session.now), file)
+        return write_report(
+            AnalysisScreen(analysis=self._session.now),
+            file,
+            question=question,
+            interpretation=interpretation,
+            conclusion=conclusion,
+        )
 
     def export_path(self, file: File) -> pathlib.Path:
         """Write the selection as one page with Back and Next, which needs neither Python nor a network.

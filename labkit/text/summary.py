@@ -2,6 +2,7 @@
 
 from labkit import formats
 from labkit.formats import count, listing
+from labkit.formula.design import Design
 from labkit.regression import anova
 from labkit.regression.criteria import CRITERIA, Models, Sample
 from labkit.regression.least_squares import LeastSquares
@@ -15,10 +16,13 @@ def overall(fit: LeastSquares) -> str:
     return f"{line}, F = {formats.fixed(test.f)} ({formats.p_equals(test.p_value)})" if test.f >= 0 else line
 
 
+def left_out(design: Design) -> list[str]:
+    by_cause = design.left_out.items()
+    return [f"{count(len(labels), 'case')} left out ({cause}): {listing(labels)}." for cause, labels in by_cause]
+
+
 def notes(fit: LeastSquares) -> list[str]:
-    left_out = fit.design.left_out.items()
-    said = [f"{count(len(labels), 'case')} left out ({cause}): {listing(labels)}." for cause, labels in left_out]
-    return said + cautions(fit)
+    return left_out(fit.design) + cautions(fit)
 
 
 def cautions(fit: LeastSquares) -> list[str]:

@@ -17,7 +17,7 @@ from labkit.scene.controls import Button, Control, Text
 from labkit.scene.marks import Labels, Points, level, upright
 from labkit.scene.panels import Scene, Table
 from labkit.text.summary import cautions
-from labkit.views.common.cases import Cases, groups_of
+from labkit.views.common.cases import Cases, groups_of, without_whom
 from labkit.views.screen import Screen
 
 MOST_UNSEARCHED = 40
@@ -98,6 +98,8 @@ class AnalysisScreen(Screen):
         left_out = self.analysis.design.left_out
         notes = [f"{count(len(labels), 'row')} left out ({cause})." for cause, labels in left_out.items()]
         notes = [*super().notes(scene), *notes]
+        if self.analysis.state.exclusions and all(chart.click != "toggle" for chart in scene.charts.values()):
+            notes.insert(0, f"This is {without_whom(self.analysis)}.")  # no cross shows it
         with suppress(LabkitError):
             notes = [*cautions(self.on_screen().fit), *notes]
         return notes
@@ -114,19 +116,22 @@ class AnalysisScreen(Screen):
         design, is_out = self.analysis.design, self.found in self.analysis.state.dropped_rows
         needed = design.n > MOST_UNSEARCHED or design.cases.dtype.kind not in "iu"
         find = Text("find", "Find", "", "a case's name", "Go", shown=wanted and needed, style="narrow")
-        words = "Restore it" if is_out else "Drop it"
+        words = f"{'Restore' if is_out else 'Drop'} {design.labels[self.found or 0][:24]}"
         return [find, Button("toggle", words, self.found, shown=wanted and self.found is not None)]
 
     def on_find(self, typed: str) -> Self:
         labels, wanted = self.analysis.design.labels, typed.strip().casefold()
-        rows = [row for row, label in enumerate(labels) if wanted == label.casefold()]
-        rows = rows or [row for row, label in enumerate(labels) if label.casefold().startswith(wanted)]
-        rows = rows or [row for row, label in enumerate(labels) if wanted in label.casefold()]
+        rows = [row for row, label in enumerate(labels) if wanted in label.casefold()]
         if not rows:
             raise DataError(f"No case is called {typed.strip()!r}. {suggestion(typed, labels)}")
-        if len(rows) > 1:
+        exact = [row for row in rows if labels[row].casefold() == wanted]
+        best, *tied = exact or [row for row in rows if labels[row].casefold().startswith(wanted)] or rows
+        if tied:
             raise DataError(f"Several cases have that in their names: {listing(labels[row] for row in rows)}.")
-        return replace(self, found=rows[0]).saying(f"Found {labels[rows[0]]}.")
+        others = "" if exact else listing(labels[row] for row in rows if row != best)
+        return replace(self, found=best).saying(
+            f"Found {labels[best]}." + (f" There is also {others}." if others else "")
+        )
 
     def finished(self, scene: Scene) -> Scene:
         """Marks and names the case that was found, in each chart that draws it."""

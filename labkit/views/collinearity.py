@@ -72,7 +72,7 @@ class CollinearityScreen(TermsScreen):
         cases = Cases(self.analysis, backdrop_of(self.analysis).groups)
         charts = [_scatter(self.analysis, cases, names, real, pair), _ellipse(names, real, pair)]
         verdict = Note("verdict", _verdict(names, pair, is_real=self.overlap == 1), "lead")
-        hint = f"Slide the overlap down, and watch the ellipse round. {CLICK_HINT}"
+        hint = f"Slide the overlap down, and watch the ellipse shrink and grow rounder. {CLICK_HINT}"
         return Scene(
             [Row(3, [verdict]), Row(22.6, charts), Row(5.4, [_table(names, pair)])], hint, caveat=cases.sampling
         )
@@ -101,7 +101,7 @@ def _scatter(analysis: Snapshot, cases: Cases, names: list[str], real: SlopePair
     stretch = np.sqrt((1 - pair.correlation**2) / (1 - real.correlation**2))
     moved = pair.correlation * along + stretch * (y - real.correlation * along)
     rest = ", left over" if len(analysis.fit.terms) > 2 else ", centred"
-    axes = Axis.covering(names[0] + rest, x), Axis.covering(f"{names[1]}, likewise", y, moved)
+    axes = Axis.covering(names[0] + rest, x), Axis.covering(names[1] + rest, y, moved)
     marks: list[Mark] = [cases.points(x, moved), cases.labels(x, moved, [])]
     given = ", given the others" if len(analysis.fit.terms) > 2 else ""
     title = f"The two terms{given}: r = {formats.fixed(pair.correlation, 3)}"
@@ -124,7 +124,7 @@ def _ellipse(names: list[str], real: SlopePair, pair: SlopePair) -> Chart:
         Points(samples[0], samples[1], group=7, size=0.3),
     ]
     legend = [Key("both are 0", "point", "group1"), Key("intervals", "bar", "faint"), Key("ellipse", "line", "group0")]
-    legend.append(Key("new samples", "point", "group7"))
+    legend.append(Key("slopes that other samples would give", "point", "group7"))
     return Chart("ellipse", "Their two slopes, with 95% confidence", x, y, marks, legend)
 
 

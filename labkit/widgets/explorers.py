@@ -1,7 +1,7 @@
 """The views of a table. Each takes a formula and the table, or an Analysis to share."""
 
-from collections.abc import Iterable
-from typing import TypeAlias
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -16,11 +16,13 @@ from labkit.views.collinearity import CollinearityScreen
 from labkit.views.huber import HuberScreen
 from labkit.views.influence.screen import InfluenceScreen
 from labkit.views.partial import PartialScreen
+from labkit.views.profiler import ProfilerScreen
 from labkit.views.ridge import RidgeScreen
 from labkit.views.scatter import ScatterScreen
 from labkit.views.stability import StabilityScreen
 from labkit.views.stepper.screen import StepperScreen
 from labkit.views.subsets.screen import SubsetScreen
+from labkit.views.validation import ValidationScreen
 
 Source: TypeAlias = str | Analysis
 Data: TypeAlias = pd.DataFrame | None
@@ -327,14 +329,15 @@ class HuberExplorer(View):
 
 @documented()
 class RidgeExplorer(View):
-    """The ridge trace: each slope as the penalty grows.
+    """Each slope as the penalty grows: by ridge regression, and by the lasso beside a stepwise search.
 
     Parameters
     ----------
     $formula_or_analysis
     $weights
     penalty : float
-        From 0, which is least squares and the default, to 1.
+        That of the page which opens. Ridge's runs from 0, which is least squares and the default, to 1.
+    page : {"Ridge regression", "Lasso"}
 
     Examples
     --------
@@ -343,6 +346,77 @@ class RidgeExplorer(View):
     """
 
     def __init__(
-        self, formula: Source, data: Data = None, *, penalty: float | None = None, weights: Weights = None
+        self,
+        formula: Source,
+        data: Data = None,
+        *,
+        penalty: float | None = None,
+        weights: Weights = None,
+        page: str | None = None,
     ) -> None:
-        super().__init__(RidgeScreen, formula, data, weights=weights, penalty=penalty)
+        super().__init__(RidgeScreen, formula, data, weights=weights, page=page, penalty=penalty)
+
+
+@documented()
+class ValidationExplorer(View):
+    """Training, cross-validated and test error by the size of the model. The test error is hidden until you commit.
+
+    `fit` is the model of the size on screen, fitted to the training cases.
+
+    Parameters
+    ----------
+    $formula_or_analysis
+    $weights
+    test : float
+        The share of the cases to set aside; 0.3 by default.
+    $seed
+
+    Examples
+    --------
+    >>> lk.ValidationExplorer("log(Brain) ~ log(Body) + log(Litter)", mammals).fit.n
+    67
+    """
+
+    def __init__(
+        self,
+        formula: Source,
+        data: Data = None,
+        *,
+        test: float | None = None,
+        seed: int | None = None,
+        weights: Weights = None,
+    ) -> None:
+        super().__init__(ValidationScreen, formula, data, weights=weights, test=test, seed=seed)
+
+
+@documented()
+class Profiler(View):
+    """The prediction against each predictor, with a value to drag in each panel. It says when that is an extrapolation.
+
+    A logged response is shown in its own units.
+
+    Parameters
+    ----------
+    $formula_or_analysis
+    $weights
+    at : dict, optional
+        Where the predictors start. By default a number is at its median, and a factor at its commonest level.
+    interval : {"confidence", "prediction"}
+        Whether the band is for the mean, or for one new case.
+
+    Examples
+    --------
+    >>> print(lk.Profiler("y ~ x1 + x2", cement, at={"x1": 10}).code().splitlines()[-1])
+    fit.predict({'x1': 10.0, 'x2': 52.0}, "confidence")
+    """
+
+    def __init__(
+        self,
+        formula: Source,
+        data: Data = None,
+        *,
+        at: Mapping[str, Any] | None = None,
+        interval: str | None = None,
+        weights: Weights = None,
+    ) -> None:
+        super().__init__(ProfilerScreen, formula, data, weights=weights, at=at, interval=interval)

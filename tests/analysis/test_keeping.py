@@ -183,7 +183,7 @@ def test_the_report_has_both_fits_the_reasons_and_only_the_cautions_that_apply(s
     brains.use("log(Body)")
     page = brains.report(tmp_path / "report.html").read_text("utf-8")
     assert "p-values are too small" in page
-    assert not re.search("restricted|Collinearity|Stepwise", page)
+    assert not re.search("restricted|Collinearity is|Stepwise", page)
 
 
 def test_the_more_button_shows_code_and_saves_without_overwriting(people, tmp_path, monkeypatch):

@@ -11,8 +11,9 @@ from classroom import handout_in, run
 import labkit as lk
 from labkit.api.remedies import Huber
 from labkit.api.resampling import Stability
+from labkit.api.shrinkage import Shrunk
 
-CLASSES = [lk.Fit, lk.Path, lk.Analysis, lk.Homework, Stability, Huber]
+CLASSES = [lk.Fit, lk.Path, lk.Analysis, lk.Homework, Stability, Huber, Shrunk]
 PUBLIC = {name: getattr(lk, name) for name in lk.__all__} | {each.__name__: each for each in CLASSES}
 PUBLIC |= {
     f"{kind.__name__}.{name}": getattr(kind, name)
@@ -21,7 +22,7 @@ PUBLIC |= {
     if not name.startswith("_") and callable(getattr(kind, name))
 }
 PUBLIC |= {f"View.{name}": getattr(lk.View, name) for name in ("answers", "code", "report", "figure", "save_figure")}
-MADE_FOR_USERS = (lk.Fit, lk.Path, Stability, Huber, lk.LabkitError)
+MADE_FOR_USERS = (lk.Fit, lk.Path, Stability, Huber, Shrunk, lk.LabkitError)
 
 
 @pytest.mark.parametrize("name", PUBLIC)

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from helpers import close, control, pages, random_table
+from helpers import close, pages, random_table, send
 
 import labkit as lk
 from labkit.session.analysis import session_of
@@ -93,7 +93,7 @@ def test_random_actions_never_crash_and_undo_always_restores(seed, tmp_path):
             analysis.redo()
             assert session_of(analysis).now.state == after
         pages(bench).index = rng.randrange(6)
-        control(bench, "Page").index = rng.randrange(len(control(bench, "Page").options))
+        send(bench, "page", rng.choice(bench.timeline.now.open.pages()))
         assert bench.dropped == analysis.dropped
     assert session_of(lk.Analysis.load(analysis.save(tmp_path / "a.json"))).now.state == session_of(analysis).now.state
 

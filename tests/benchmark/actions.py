@@ -60,7 +60,7 @@ def use_model(notebook, view, turn):
 
 
 def slide(notebook, view, turn):
-    box = view.locator(".noUi-base").first.bounding_box()
+    box = view.locator(".noUi-base:visible").first.bounding_box()
     return click_to_paint(
         notebook.page,
         view,
@@ -68,11 +68,11 @@ def slide(notebook, view, turn):
     )
 
 
-def drag(notebook, view, turn):
+def drag(notebook, view, turn, key="Shift+ArrowDown"):
     plot(view).focus()
     notebook.page.keyboard.press("End")
     notebook.settle()
-    return to_paint(notebook.page, view, lambda: notebook.page.keyboard.press("Shift+ArrowDown"))
+    return to_paint(notebook.page, view, lambda: notebook.page.keyboard.press(key))
 
 
 def switch_tab(notebook, view, turn):
@@ -102,7 +102,7 @@ VIEWS = {
         "drop": drop,
         "undo": pressing("Undo"),
         "drop while the picture is drawn": during_the_picture,
-        "page": pressing("All panels", "Residuals"),
+        "page": pressing("All panels", "Residuals", "Checks"),
     },
     "ScatterMatrix(formula, data)": {"drop": drop, "brush": brush},
     "SelectionStepper(formula, data)": {"step": pressing("Next", "Back")},
@@ -112,6 +112,9 @@ VIEWS = {
     "StabilityExplorer(formula, data)": {"new samples": pressing("New samples")},
     "BoxCoxExplorer(formula.replace('log(Brain)', 'Brain'), data)": {"slider": slide},
     "RidgeExplorer(formula, data)": {"slider": slide},
+    "RidgeExplorer(formula, data, page='Lasso')": {"lasso slider": slide},
+    "ValidationExplorer(formula, data)": {"slider": slide, "new split": pressing("New split")},
+    "Profiler(formula, data)": {"drag": lambda *given: drag(*given, key="Shift+ArrowRight")},
     "HuberExplorer(formula.split(' ~')[0] + ' ~ ' + term, data)": {"drag": drag},
     "explore(formula, data)": {
         "drop": then("Influence", drop),

@@ -5,13 +5,17 @@ import subprocess
 import tempfile
 import threading
 from pathlib import Path
+from statistics import median
 
 import numpy as np
+from sklearn.linear_model import LassoLarsCV
+from sklearn.preprocessing import scale
 from tables import correlated
 from timing import once, row, versus, versus_heading
 
 import labkit as lk
 from labkit.formula.terms import parse
+from labkit.regression.resampling import draw_folds
 
 PATIENCE = 60  # seconds
 STEP = "step(lm(y ~ 1, d), reformulate(setdiff(names(d), 'y')), trace = 0)"
@@ -31,7 +35,7 @@ class R:
         self.process = subprocess.Popen(
             ["R", "--slave", "--vanilla"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
-        self.ask("suppressMessages({library(car); library(leaps)})")
+        self.ask("suppressMessages({library(car); library(leaps); library(glmnet)})")
 
     def ask(self, code, answer="0"):
         """Milliseconds, and the numbers of `answer`, in which `out` is the code's value. None if R took too long."""
@@ -71,6 +75,25 @@ def race(r, work, target, shape, ours, theirs, repeats=3, seeds=5, before=lambda
             times[1].append(answer[0])
             np.testing.assert_allclose(ours[1](result), answer[1], 1e-7, 1e-10, err_msg=work)
     return versus(work, times[0][1:], times[1][1:], target)
+
+
+def race_lasso(r, n):
+    """glmnet is given the same folds. It stops short of the exact slopes, so it need only be close."""
+    fold, times = draw_folds(n, 10, 0), {"ours": [], "cv.glmnet": [], "LassoLarsCV": []}
+    for seed in range(5):
+        table = correlated(n, 50, seed, pattern="equal" if seed % 2 else "ar")
+        x, y = scale(table.iloc[:, :50].to_numpy()), table.y.to_numpy()
+        r.give(table.assign(fold=fold + 1.0))
+        r.ask("x <- as.matrix(d[1:50])")
+        for _ in range(3):
+            spent, model = once(lambda table=table: lk.shrink("y ~ .", table))
+            theirs, least = r.ask("cv.glmnet(x, d$y, foldid = d$fold)", "min(out$cvm)")
+            np.testing.assert_allclose(model.cross_validation().rmse.min() ** 2, least, 1e-3)
+            other = once(lambda x=x, y=y: LassoLarsCV(cv=10).fit(x, y))[0]
+            for each, took in zip(times.values(), (spent, theirs, other), strict=True):
+                each.append(took)
+    faster = min(("cv.glmnet", "LassoLarsCV"), key=lambda name: median(times[name]))
+    versus(f"Lasso with 10 folds, n = {n:,}, k = 50; the faster peer is {faster}", times["ours"], times[faster], 2)
 
 
 def diagnose(fit):
@@ -141,6 +164,8 @@ def run():
         race(r, "Best of each size, k = 30", 10, (1000, 30), ours, theirs)
         race(r, "The same, with y pure noise", None, (1000, 30), ours, theirs, 1, noise_only=True)
         race(r, "The same, with equal correlations", None, (1000, 30), ours, theirs, 1, pattern="equal")
+        for n in (1000, 20_000):
+            race_lasso(r, n)
         race(r, "Best of each size, k = 40", 100, (1000, 40), ours, theirs, 1)
         r.process.kill()
         factors = correlated(1000, 20)

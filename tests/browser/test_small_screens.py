@@ -1,9 +1,8 @@
 """Every page of every view, at a phone's width and by touch, with a three-level factor and long names."""
 
+from helpers import VIEW_CLASSES
 from lab import SETUP, press
 from playwright.sync_api import expect
-
-import labkit as lk
 
 LONG_NAMES = f"""{SETUP}
 import numpy as np, pandas as pd
@@ -37,12 +36,11 @@ def call_of(name):
 
 
 def test_every_page_fits_a_phone(lab):
-    kinds = [name for name in lk.__all__ if isinstance(kind := getattr(lk, name), type) and lk.View in kind.__mro__[1:]]
-    with lab.notebook(LONG_NAMES, *map(call_of, kinds), size=(1280, 1400)) as notebook:
+    with lab.notebook(LONG_NAMES, *map(call_of, VIEW_CLASSES), size=(1280, 1400)) as notebook:
         notebook.page.add_style_tag(content=NARROW)
         notebook.run_all()
         faults = {}
-        for index, name in enumerate(kinds):
+        for index, name in enumerate(VIEW_CLASSES):
             view = notebook.view(index)
             for tab in view.locator(".labkit-pages button").all():
                 tab.click()

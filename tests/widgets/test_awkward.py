@@ -8,13 +8,25 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import close, control, pages, panel, random_table, reference, rows, send, status, visit_every_page
+from helpers import (
+    VIEW_CLASSES,
+    close,
+    control,
+    pages,
+    panel,
+    random_table,
+    reference,
+    rows,
+    send,
+    status,
+    visit_every_page,
+)
 
 import labkit as lk
 from labkit.formula.expression import quote
 from labkit.scene.marks import Points, Status
 
-VIEWS = [name for name in lk.__all__ if name.endswith(("Explorer", "Builder", "Stepper", "Matrix"))]
+VIEWS = [name for name in VIEW_CLASSES if not name.endswith("Demo")]
 BASE = random_table(4, 24)
 ODD = ["<b>x</b>", 'a "b" $c$ \\frac', "class", "Solar.R", "体重 kg"]
 GAPPY = BASE.assign(a=BASE.a.mask(BASE.index % 7 == 1), c=BASE.c.mask(BASE.index == 4))
@@ -59,6 +71,8 @@ NOTHING_TO_SHOW = {  # and the view says why
         *("no terms", "many levels", "polynomials", "nothing worth choosing", "a perfect fit"),
     ],
     "HuberExplorer": ["no residual df"],
+    "ValidationExplorer": ["leverage 1", "no residual df", "many levels"],
+    "Profiler": ["no terms"],
 }
 
 
@@ -111,6 +125,11 @@ def test_every_function_answers_or_explains(case):
         lk.huber,
         lk.box_cox,
         lk.deming,
+        lk.shrink,
+        lk.compare_methods,
+        lambda *given: lk.shrink(*given, "ridge", folds=2).predict(table),
+        lambda *given: lk.ols(*given).check(),
+        lambda *given: lk.ols(*given).score(table),
     ]
     calls += [lambda *given: lk.ridge(*given, 0.1), lambda *given: lk.cross_validate_selection(*given, folds=2)]
     for method in (lk.forward, lk.backward, lk.stepwise):

@@ -5,7 +5,7 @@ import random
 from itertools import chain
 
 import pytest
-from helpers import close, control, pages, panel, random_table, send, status
+from helpers import VIEW_CLASSES, close, control, pages, panel, random_table, send, status
 
 import labkit as lk
 from labkit import formats
@@ -14,7 +14,7 @@ from labkit.scene.encoding import encode
 from labkit.scene.marks import Points
 from labkit.scene.panels import Cell, Chart
 
-VIEWS = [name for name in lk.__all__ if name.endswith(("Explorer", "Builder", "Stepper", "Matrix", "Demo", "explore"))]
+VIEWS = [*VIEW_CLASSES, "explore"]
 TABLE = random_table(1, 14).eval("y = y + 9")
 
 

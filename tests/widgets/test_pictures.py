@@ -74,7 +74,9 @@ def test_halds_opening_puzzle(cement):
 
 def test_the_map_shows_that_forward_selection_misses_the_best_pair(cement):
     view = lk.SelectionStepper("y ~ .", cement, page="Map")
-    assert panel(view, "verdict").text == "The model with the best Cp (2.68) is x1 + x2. Forward never visits it."
+    assert panel(view, "verdict").text.endswith(
+        "The model with the best Cp (2.68) is x1 + x2. Forward never visits it."
+    )
     control(view, "Last").click()
     moves, forward, *_ = panel(view, "map").marks
     assert (len(moves.x) // 3, list(forward.x)) == (4 * 2**3, [0, 1, 2, 3])  # the edges of a cube of four dimensions
@@ -91,11 +93,11 @@ def test_the_cp_plot_opens_on_the_models_that_matter(cement):
 )
 def test_a_case_is_found_by_part_of_its_name(mammals, kind):
     view = kind("log(Brain) ~ log(Body)", mammals)
-    control(view, "Find").value = "monkey"
-    assert status(view).startswith("Nothing changed. Several cases")
+    control(view, "Find").value = "elephant"
+    assert status(view).startswith("Nothing changed. Several cases") and "African elephant" in status(view)
     control(view, "Find").value = "hippo"
     assert "Hippopotamus" in view.board.frame["scene"].partition('"status"')[0]
-    control(view, "Drop it").click()
+    control(view, "Drop Hippopotamus").click()
     assert view.dropped == ("Hippopotamus",)
 
 

@@ -121,12 +121,14 @@ export class Chart {
     const { left, width, height, em } = this.plot;
     const across = thinned(spec.x.ticks, width, (text) => (0.55 * text.length + 0.5) * em).map(([at, text]) => ({
       x: round(at * width),
+      dx: round(Math.min((1 - at) * width + (0.6 - 0.28 * text.length) * em, 0)), // the last one must not be cut
       y: round(height + 1.15 * em),
       text,
       "text-anchor": "middle",
     }));
     const up = thinned(spec.y.ticks, height, () => em).map(([at, text]) => ({
       x: round(-0.35 * em),
+      dx: null,
       y: round((1 - at) * height + 0.3 * em),
       text: shortened(text, 14),
       "text-anchor": "end",
@@ -234,7 +236,7 @@ function apart(labels, { left, width, height, em }) {
   /** @type {{middle: number, up: number, half: number}[]} */
   const taken = [];
   return labels.filter(({ x, y, side, lift, text }) => {
-    const half = 0.24 * em * text.length;
+    const half = 0.27 * em * text.length;
     const [middle, up] = [x * width + side * (half + 0.5 * em), y * height + 0.6 * lift * em];
     const isInside = middle - half > -left && middle + half < width + em;
     const isClear = taken.every(

@@ -115,6 +115,7 @@ export class Input {
       this.sendBrush([chart.share(pressed.at)[0], chart.share(at)[0]].sort((a, b) => a - b));
     } else if (chart.spec.click && pressed.item !== null && (!pressed.moved || this.nearest(event) === pressed.item)) {
       chart.board.send(chart.spec.click, pressed.item);
+      chart.board.point(null); // its tip would hide what the click did
     }
   }
 

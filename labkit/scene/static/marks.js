@@ -87,7 +87,7 @@ export const DRAW = {
       if (drawable) d += `${pen}${round(x[i] * width)} ${round((1 - y[i]) * height)}`;
       pen = drawable ? "L" : "M";
     }
-    const style = `lk-line ${toneClass(mark.tone)}${mark.dashed ? " lk-dashed" : ""}`;
+    const style = `${mark.filled ? "lk-area" : "lk-line"} ${toneClass(mark.tone)}${mark.dashed ? " lk-dashed" : ""}`;
     each(layer, [d], "svg:path", (path) =>
       put(path, { d, class: style, "stroke-width": round((mark.width * em) / 13) }),
     );

@@ -9,12 +9,12 @@ const GONE =
 /**
  * The still picture is another output, and is hidden for as long as the live view is on the page.
  * @param {Element} style
- * @param {string} start the first bytes of that picture, and of no other, in base 64
+ * @param {string} mark some bytes of that picture, and of no other, in base 64
  */
-export function hidePicture(style, start) {
-  const picture = `img[src^="data:image/png;base64,${start}"]`;
+export function hidePicture(style, mark) {
+  const picture = `img[src*="${mark}"]`;
   put(style, {
-    text: start && `${picture}, :is(.jp-OutputArea-child, .output_area):has(${picture}) { display: none !important; }`,
+    text: mark && `${picture}, :is(.jp-OutputArea-child, .output_area):has(${picture}) { display: none !important; }`,
   });
 }
 
@@ -27,7 +27,7 @@ export function storePicture(model, picture) {
   for (const { outputs } of model.widget_manager?.context?.model?.cells ?? []) {
     for (let index = 0; index < (outputs?.length ?? 0); index++) {
       const output = outputs.get(index);
-      if (!String(output.data["image/png"]).startsWith(model.get("picture"))) continue;
+      if (!String(output.data["image/png"]).includes(model.get("picture"))) continue;
       outputs.set(index, { ...output.toJSON(), data: { ...output.data, "image/png": picture } });
     }
   }

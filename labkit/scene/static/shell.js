@@ -35,6 +35,7 @@ export function inhabit(view, board) {
       const isInside = event.target instanceof Node && view.contains(event.target);
       if (isJupyters(event) || !(isInside || isPresenting())) return;
       if (event.key in STEP_KEYS && (event.key.startsWith("Page") || !isInside)) step(event);
+      else if (event.key === "Escape" && isPresenting()) document.exitFullscreen();
       else if (!isInside) {
         event.stopPropagation();
         refocus();
@@ -50,8 +51,8 @@ export function inhabit(view, board) {
       event.stopPropagation(); // in Jupyter, a letter would insert or delete a cell
       const ownsArrows =
         event.target instanceof Element && event.target.matches("input, [role=slider], [contenteditable]");
-      if (event.key === "Escape" && document.fullscreenElement) document.exitFullscreen();
-      else if (event.key === "Escape") view.parentElement?.closest(/** @type {"div"} */ ("[tabindex]"))?.focus();
+      if (event.key === "Escape" && !isPresenting())
+        view.parentElement?.closest(/** @type {"div"} */ ("[tabindex]"))?.focus();
       else if (event.key in STEP_KEYS && !ownsArrows && !event.defaultPrevented) step(event);
     },
     { signal },

@@ -15,6 +15,7 @@ interface MarkSpec {
   size: number;
   tone: string;
   dashed: boolean;
+  filled: boolean;
   width: number;
 }
 

@@ -147,7 +147,7 @@ def added_variable_chart(analysis: Snapshot, backdrop: Backdrop, cases: Cases, n
         added_variable(backdrop.fit, position, backdrop.matrix, analysis.design.y) if len(cases.dropped) else (x, y)
     )
     x_axis = Axis.covering(f"{name}, less what the others predict", x, x_all)
-    y_axis = Axis.covering(f"{fit.formula.response.name}, likewise", y, y_all)
+    y_axis = Axis.covering(f"{fit.formula.response.name}, left over", y, y_all)
     slope, slope_all = fit.estimates[position], backdrop.fit.estimates[position]
     ghost = Line([x_axis.low, x_axis.high], np.multiply([x_axis.low, x_axis.high], slope_all), "muted", True, 1.2)
     marks: list[Mark] = [ghost, straight(x_axis, 0, slope), cases.points(x, y), cases.labels(x, y, notable)]

@@ -82,7 +82,7 @@ def estimate_cell(now: Estimate, before: Estimate) -> Cell:
     return Cell(f"flips {text}", "warn") if flipped(now, before) else Cell(text)
 
 
-def with_and_without(analysis: Snapshot) -> Table:
+def with_and_without(analysis: Snapshot, with_intervals: bool = True) -> Table:
     everyone, fit, dropping = analysis.all_data_fit, analysis.fit, bool(analysis.state.exclusions)
     before = estimates(everyone)
     after = estimates(fit) if dropping else {}
@@ -100,10 +100,13 @@ def with_and_without(analysis: Snapshot) -> Table:
         who = without_whom(analysis)
         kept = f" ({fit.n:,} kept)" if len(analysis.state.exclusions) > MOST_NAMED else ""
         right = Cell(f"W{who[1:]}{kept}: {_quality(fit)}", "accent", span=len(heads) + 2)
-    head: list[Cells] = [["", left, right], ["Coefficient", *heads, *heads, "Moves by", "95% interval"]]
+    interval_head = Cell("95% interval", name="The mark is 0. The thin line is the interval with all cases.")
+    head: list[Cells] = [["", left, right], ["Coefficient", *heads, *heads, "Moves by", interval_head]]
+    if not with_intervals:
+        head[1], rows, right.span = head[1][:-1], [row[:-1] for row in rows], right.span - 1
     numbers, folds = (">1.4 >1 >1 >0.9", "2-22") if with_se else (">1.4 >1 >0.9", "222")
     layout = columns(f"<2.6 {numbers} {numbers} >1.5 <2.4")
-    return Table("with-and-without", "", layout, head, rows, folds=f"1{folds}{folds}33")
+    return Table("with-and-without", "", layout, head, rows, folds=f"1{folds}{folds}-3")
 
 
 def room_for(table: Table) -> float:

@@ -16,35 +16,48 @@ from labkit.regression.least_squares import LeastSquares
 from labkit.scene.axes import Axis
 from labkit.scene.marks import Labels, Line, Mark, level, segments, straight, upright
 from labkit.scene.panels import Chart, Key, Row, Scene
+from labkit.text.verdicts import numeric_terms
 from labkit.views.common.cases import CLICK_HINT, Cases, kept_cases, largest
 from labkit.views.common.fitted import Against, backdrop_of, data_chart
 from labkit.views.common.tables import room_for, with_and_without
+from labkit.views.influence.residuals import normal_range, smooth_line, verdicts
 
+RESIDUALS, ALL_PANELS, FITTED = "Residuals", "All panels", "Fitted value"
 PAGES = {
     "Fit and leverage": ("data", "leverage"),
     "Case by case": ("data", "measure"),
-    "Residuals": ("residuals", "normal"),
-    "All panels": ("data", "leverage", "measure", "residuals", "normal"),
+    RESIDUALS: ("residuals", "normal", "spread", "order"),
+    ALL_PANELS: ("data", "leverage", "measure", "residuals", "normal"),
 }
+LEAST_FOR_TWO_ROWS = 20
 
 
 def influence_scene(
-    analysis: Snapshot, page: str, against: Against, measure: str, asked: int | None = None, above: Sequence[Row] = ()
+    analysis: Snapshot,
+    page: str,
+    against: Against,
+    measure: str = "cooks_d",
+    asked: int | None = None,
+    above: Sequence[Row] = (),
+    residuals_against: str = FITTED,
 ) -> Scene:
     """`asked` is a case to name in every panel."""
-    panels = _Panels(analysis, against, measure, crowded=len(PAGES[page]) > 2)
+    panels = _Panels(analysis, against, measure, residuals_against, page)
     panels.notable = panels.notable if asked is None else [asked]
     charts: list[Chart] = [getattr(panels, name)() for name in PAGES[page]]
-    below = Row(room_for(table := with_and_without(analysis)), [table])
-    room = 31 - sum(row.height for row in [*above, below])
-    if panels.crowded:
-        charts = [replace(chart, legend=None) for chart in charts]
-        rows = [Row(room / 2, charts[:2]), Row(room / 2, charts[2:]), below]
-    else:
-        rows = [Row(room, charts), below]
+    table = with_and_without(analysis)
+    below = [] if page == RESIDUALS else [Row(room_for(table), [table])]
+    if page == ALL_PANELS:
+        charts = [replace(chart, legend=None, small=True) for chart in charts]
+        charts[0].legend = panels.cases.legend() or None
+    room = 31 - sum(row.height for row in [*above, *below])
+    two_rows = len(charts) > 2 and room >= LEAST_FOR_TWO_ROWS
+    rows = [Row(room / 2, charts[:2]), Row(room / 2, charts[2:]), *below] if two_rows else [Row(room, charts), *below]
     hint = CLICK_HINT
     if "data" in PAGES[page] and not above:
         hint += " Pointing shows, in pale, the fit that a click would give."
+    if page == RESIDUALS:
+        hint += " The smooths should be flat, and the QQ plot mostly in its band."
     if against.kind == "data" and "data" in PAGES[page]:
         hint += " Drag across the data to keep only that range."
     return Scene([*above, *rows], hint, analysis.design.labels, panels.details(), panels.cases.sampling)
@@ -53,9 +66,11 @@ def influence_scene(
 class _Panels:
     """A dropped case has no measures of its own, so it stays where the fit to all cases put it."""
 
-    def __init__(self, analysis: Snapshot, against: Against, measure: str, crowded: bool) -> None:
-        self.analysis, self.backdrop, self.against, self.crowded = analysis, backdrop_of(analysis), against, crowded
-        self.standardized_label = "Std. res." if crowded else "Standardized residual"
+    def __init__(self, analysis: Snapshot, against: Against, measure: str, residuals_against: str, page: str) -> None:
+        self.analysis, self.backdrop, self.against = analysis, backdrop_of(analysis), against
+        self.crowded, self.residuals_against = page == ALL_PANELS, residuals_against
+        self.verdicts = verdicts(analysis) if page == RESIDUALS else {}
+        self.standardized_label = "Std. residual" if len(PAGES[page]) > 2 else "Standardized residual"
         self.fit, self.kept = analysis.fit, kept_cases(analysis)
         self.kind, _, self.coefficient = measure.partition(" ")
         self.cooks_d = self._measured("cooks_d")[0]
@@ -84,14 +99,22 @@ class _Panels:
         return [*largest(self.cooks_d, self.cases.flagged, 2), *largest(size, self.kept & (size > 2.2), 2)]
 
     def _chart(
-        self, key: str, title: str, axes: tuple[Axis, Axis], x: Floats, y: Floats, behind: list[Mark], legend: list[Key]
+        self,
+        key: str,
+        title: str,
+        axes: tuple[Axis, Axis],
+        x: Floats,
+        y: Floats,
+        behind: list[Mark],
+        legend: list[Key] | None,
     ) -> Chart:
         marks = [self.cases.labels(x, y, self.notable), *behind, self.cases.points(x, y)]
         return Chart(key, title, *axes, marks, legend, click="toggle")
 
     def details(self) -> tuple[Ints, dict[str, ArrayLike]]:
         rows, names = self.cases.drawn, ("studentized", "leverage", "cooks_d")
-        return rows, {MEASURES[name].label: self._measured(name)[0][rows] for name in names}
+        measures = {MEASURES[name].label: self._measured(name)[0][rows] for name in names}
+        return rows, {"Standardized residual": self.standardized[0][rows], **measures}
 
     def data(self) -> Chart:
         chart = data_chart(self.analysis, self.backdrop, self.cases, self.against, self.notable)
@@ -137,19 +160,48 @@ class _Panels:
         title = f"{label} for {self.coefficient}" if self.coefficient else f"{label} by case"
         return Chart("measure", title, x_axis, y_axis, marks, legend, click="toggle")
 
+    def _judged(self, title: str, question: str, check: str) -> str:
+        found = self.verdicts.get(check)
+        return f"{title}. {question}: {found.verdict}" if found else title
+
+    def _smooth(self, x: Floats, y: Floats) -> list[Mark]:
+        return [] if self.crowded else [smooth_line(x[self.kept], y[self.kept])]
+
     def residuals(self) -> Chart:
         x, x_all = self._both(lambda fit: fit.fitted)
+        if is_term := self.residuals_against != FITTED:
+            x = x_all = numeric_terms(self.backdrop.fit)[self.residuals_against]
         y, y_all = self._both(lambda fit: fit.weighted_residual)
         label = "Residual" if self.fit.design.weights is None else "Weighted residual"
-        axes = Axis.covering("Fitted value", x, x_all), Axis.covering(label, y, y_all)
-        legend = self.cases.legend() + self.cases.dropped_key()
-        return self._chart("residuals", "Residual against fitted", axes, x, y, [level(axes[0], 0)], legend)
+        axes = Axis.covering(self.residuals_against, x, x_all), Axis.covering(label, y, y_all)
+        name, check = (
+            (self.residuals_against, f"curvature in {self.residuals_against}") if is_term else ("fitted", "curvature")
+        )
+        title, behind = (
+            self._judged(f"Residual against {name}", "Curvature", check),
+            [level(axes[0], 0), *self._smooth(x, y)],
+        )
+        return self._chart("residuals", title, axes, x, y, behind, self.cases.legend() or None)
 
     def normal(self) -> Chart:
         (x, x_all), (y, y_all) = self._both(lambda fit: normal_scores(Influence(fit).standardized)), self.standardized
         axes = Axis.covering("Normal quantile", x_all), Axis.covering(self.standardized_label, y, y_all, [-2.5, 2.5])
-        legend = [Key("where normal errors would lie", "dashed", "muted")]
-        return self._chart("normal", "Normal QQ plot", axes, x, y, [straight(axes[0], 0, 1, "muted", True)], legend)
+        behind: list[Mark] = [normal_range(self.fit.n), straight(axes[0], 0, 1, "muted", True)]
+        title = self._judged("Normal QQ plot", "Normality", "normality")
+        return self._chart("normal", title, axes, x, y, behind, [] if self.cases.legend() else None)
+
+    def spread(self) -> Chart:
+        (x, x_all), (y, y_all) = self._both(lambda fit: fit.fitted), np.sqrt(np.abs(self.standardized))
+        axes = Axis.covering(FITTED, x, x_all), Axis.covering("√|std. residual|", y, y_all, [0, 1.6])
+        title = self._judged("Scale against location", "Spread", "spread")
+        return self._chart("spread", title, axes, x, y, self._smooth(x, y), None)
+
+    def order(self) -> Chart:
+        x, (y, y_all) = np.arange(1.0, len(self.kept) + 1), self.standardized
+        axes = Axis.covering("Row of the table", x, whole=True), Axis.covering(self.standardized_label, y, y_all)
+        joined = self.kept if len(x) <= 300 else slice(0, 1)
+        behind = [level(axes[0], 0), Line(x[joined], y[joined], "faint", width=1), *self._smooth(x, y)]
+        return self._chart("order", self._judged("Residuals in order", "Dependence", "order"), axes, x, y, behind, None)
 
 
 def measure_choices(fit: LeastSquares) -> dict[str, str]:

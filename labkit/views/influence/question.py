@@ -40,10 +40,14 @@ def _explain_move(analysis: Snapshot, row: int, slope: str, guess: str | None) -
     if abs(places[row]) <= 1e-9 * np.abs(places).max():
         why = f"Given the other terms, {label} has no say in this coefficient."
     elif truth == "barely":
-        why = (
-            f"To pull a slope, a case needs both a large residual and an unusual {slope}, "
-            f"and {label} lacks at least one."
+        typical = float(np.sqrt(np.mean(places**2)))
+        lack = (
+            "lies close to the fit"
+            if abs(residual) * typical < abs(places[row]) * before.sigma
+            else f"has an ordinary {slope}"
         )
+        why = f"To pull a slope, a case needs both a large residual and an unusual {slope}. "
+        why += f"Given the other terms, {label} {lack}."
     else:
         why = (
             f"{label} lay {'above' if residual > 0 else 'below'} the fit, "

@@ -9,14 +9,16 @@ from labkit.errors import DataError
 from labkit.formats import listing
 from labkit.scene.controls import Button, Control, Menu, Switch, Text
 from labkit.scene.panels import Scene
+from labkit.text.verdicts import numeric_terms
 from labkit.views.analysis_screen import AnalysisScreen
 from labkit.views.common.fitted import backdrop_of
-from labkit.views.influence.panels import PAGES, influence_scene, measure_choices
+from labkit.views.influence.panels import FITTED, PAGES, RESIDUALS, influence_scene, measure_choices
 from labkit.views.influence.question import question_rows
 from labkit.views.influence.reasons import MOST_LISTED, reasons_scene
+from labkit.views.influence.residuals import checks_scene, verdicts
 from labkit.views.screen import chosen
 
-REASONS = "Reasons"
+CHECKS, REASONS = "Checks", "Reasons"
 UNEXPLAINED, EVERYONE = -1, -2
 
 
@@ -24,6 +26,7 @@ UNEXPLAINED, EVERYONE = -1, -2
 class InfluenceScreen(AnalysisScreen):
     against: str = ""
     measure: str = "cooks_d"
+    residuals_against: str = FITTED
     whom: int = UNEXPLAINED  # the row that a reason is for
     predict: bool = False
     slope: str = ""  # the one that Predict asks about
@@ -33,7 +36,7 @@ class InfluenceScreen(AnalysisScreen):
     title = "Influence"
 
     def pages(self) -> tuple[str, ...]:
-        return (*PAGES, REASONS)
+        return (*PAGES, CHECKS, REASONS)
 
     def with_analysis(self, analysis: Snapshot) -> Self:
         return replace(self, analysis=analysis, asked=None, guess=None)
@@ -43,6 +46,12 @@ class InfluenceScreen(AnalysisScreen):
         shown = "data" in PAGES.get(self.page, ())
         return Menu("against", "Plot against", chosen(self.against, options), options, shown=shown)
 
+    def _residuals_against(self) -> Menu:
+        options, shown = (FITTED, *numeric_terms(self.analysis.fit)), self.page == RESIDUALS
+        return Menu(
+            "residuals_against", "Residuals against", chosen(self.residuals_against, options), options, shown=shown
+        )
+
     def _measure(self) -> Menu:
         options, shown = measure_choices(self.analysis.fit), "measure" in PAGES.get(self.page, ())
         return Menu("measure", "Measure", chosen(self.measure, options.values()), options, shown=shown)
@@ -51,7 +60,7 @@ class InfluenceScreen(AnalysisScreen):
         fit, plotted = self.analysis.fit, backdrop_of(self.analysis).choices[self._against().value].name
         slopes = [fit.names[each] for each in fit.estimated if fit.columns[each].parts]
         options = tuple(sorted(slopes, key=lambda name: name != plotted))
-        shown = self.predict and self.page != REASONS and len(options) > 1
+        shown = self.predict and self.page in PAGES and len(options) > 1
         return Menu("slope", "Slope", chosen(self.slope, options) if options else None, options, shown=shown)
 
     def _whom(self) -> Menu:
@@ -70,16 +79,34 @@ class InfluenceScreen(AnalysisScreen):
         words = Text("reason", "in your words", reason, "why?", "Record", shown=reasons, enabled=bool(exclusions))
         words = replace(words, style="wide")
         restore = Button("restore", "Restore all", tip="Bring back every dropped case", enabled=bool(exclusions))
-        predict = Switch("predict", "Predict", self.predict, tip="Guess what a case does first", shown=not reasons)
-        find = self.find_controls(wanted=not reasons)
-        return [[restore, self._against(), self._measure(), whom, words, predict, self._slope(), *find]]
+        predict = Switch(
+            "predict", "Predict", self.predict, tip="Guess what a case does first", shown=self.page in PAGES
+        )
+        find = self.find_controls(wanted=self.page in PAGES)
+        return [
+            [
+                restore,
+                self._against(),
+                self._residuals_against(),
+                self._measure(),
+                whom,
+                words,
+                predict,
+                self._slope(),
+                *find,
+            ]
+        ]
 
     def draw(self) -> Scene:
         if self.page == REASONS:
             return reasons_scene(self.analysis)
+        if self.page == CHECKS:
+            return checks_scene(self.analysis)
         against = backdrop_of(self.analysis).choices[self._against().value]
         above = question_rows(self.analysis, self._slope().value, self.asked, self.guess) if self.predict else []
-        return influence_scene(self.analysis, self.page, against, self._measure().value, self.asked, above)
+        return influence_scene(
+            self.analysis, self.page, against, self._measure().value, self.asked, above, self._residuals_against().value
+        )
 
     @property
     def is_asking(self) -> bool:
@@ -130,6 +157,8 @@ class InfluenceScreen(AnalysisScreen):
         return self.restricted(brush, against.name, backdrop.along(against.name)[1])
 
     def further_code(self) -> dict[str, str]:
+        if self.page in (RESIDUALS, CHECKS) and verdicts(self.analysis):
+            return {"labkit": "fit.check()", "statsmodels": "fit.summary()", "r": "plot(fit)"}
         weighted = self.analysis.design.weights is not None
         in_statsmodels = "fit.summary()" if weighted else "fit.get_influence().summary_frame()"
         return {"labkit": "fit.influence()", "statsmodels": in_statsmodels, "r": "influence.measures(fit)"}

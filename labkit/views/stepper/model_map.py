@@ -1,7 +1,5 @@
 """The map of models: a node for every model, a line for every move, and the three methods walking across it."""
 
-from itertools import compress
-
 import numpy as np
 
 from labkit import formats
@@ -11,6 +9,7 @@ from labkit.regression.subsets import Subsets, every_model
 from labkit.scene.axes import Axis
 from labkit.scene.marks import Labels, Mark, Points, Status, segments
 from labkit.scene.panels import Chart, Key, Note, Row, Scene
+from labkit.views.common.letters import Letters
 from labkit.views.stepper.compared import found_paths, path_line
 
 MOST_TERMS = 6
@@ -56,22 +55,25 @@ def map_scene(analysis: Snapshot, step: int) -> Scene:
     named = list(dict.fromkeys([*best, *visited, *(range(len(x)) if len(x) <= MOST_NAMED else ())]))
     names = [words if holds[row].any() else "no terms" for row, words in enumerate(models.names)]
     terms = analysis.design.formula.names
-    short = terms if max(map(len, terms), default=0) <= MOST_LETTERS else tuple("ABCDEF"[: len(terms)])
-    texts = ["+".join(compress(short, holds[row])) or "no terms" for row in named]
+    letters = Letters(terms, max(map(len, terms), default=0) > MOST_LETTERS)
+    texts = [letters.spell(holds[row], "+") for row in named]
     marks.append(Labels(x[named], y[named], [f"{GAP}{text}{GAP}" for text in texts]))
 
     across = Axis.covering("Terms in the model", x - 0.3, x + 0.3, whole=True)
     up = Axis("", y.min() - 0.6, y.max() + 0.6, ())
     title = f"Every model. The better its {criterion.label}, the larger its dot, and the higher among those of its size"
-    chart = Chart("map", title, across, up, marks, [*legend, Key("your model", "flagged")], click="use", room=2.2)
+    legend += [
+        Key("the better half", "point", "group0"),
+        Key("the worse", "point", "group7"),
+        Key("your model", "flagged"),
+    ]
+    chart = Chart("map", title, across, up, marks, legend, click="use", room=2.2)
     text = _verdict(
         walks, int(badness.argmin()), names, f"{criterion.label} ({criterion.show(values[badness.argmin()])})"
     )
     hint = "Next makes each method's next move. Click a model to use it."
-    layout = [Row(2.9, [Note("verdict", text, "lead")]), Row(28.1, [chart])]
-    if short != terms:
-        words = ",  ".join(f"{letter} is {term}" for letter, term in zip(short, terms, strict=True))
-        layout.append(Row(1.6 if len(words) < 110 else 3, [Note("letters", words)]))
+    text = f"Step {step} of {max(map(len, walks.values()), default=1) - 1}. {text}"
+    layout = [Row(2.9, [Note("verdict", text, "lead")]), Row(28.1, [chart]), *letters.key()]
     return Scene(layout, hint, names, (np.arange(len(x)), {criterion.label: values}))
 
 

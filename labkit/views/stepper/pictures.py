@@ -84,18 +84,22 @@ def why_chart(analysis: Snapshot, wanted: str) -> Panel:
     return chart
 
 
-def across_steps(path: Selection, step: int) -> list[Panel]:
-    """Slopes are in standard deviations of y for each one of x, so that they can share an axis."""
+def across_steps(path: Selection, step: int, first: tuple[str, ...] = ()) -> list[Chart]:
+    """Slopes are in standard deviations of y for each one of x, so that they can share an axis.
+
+    The `first` names take the first colours, whether or not they ever enter.
+    """
     design, steps = path.design, np.arange(path.last + 1.0)
     slopes = [_slopes(path, at) for at in range(path.last + 1)]
     spread = np.linalg.norm(design.factored.triangle[int(design.formula.intercept) :], axis=0)
     units = {column.name: spread[at] / spread[-1] for at, column in enumerate(design.columns)}
-    names = [name for name in units if any(name in each for each in slopes)]
+    entering = (name for name in units if any(name in each for each in slopes))
+    names = list(dict.fromkeys([*first, *entering]))
     found = [[each.get(name, Estimate()) for each in slopes] for name in names]
-    values = [[each.value * units[name] for each in row] for name, row in zip(names, found, strict=True)]
+    values = [[each.value * units.get(name, math.nan) for each in row] for name, row in zip(names, found, strict=True)]
     vifs = [[math.log10(each.vif) for each in row] for row in found]
     x = Axis.covering("Step", [0, max(path.last, 1)], whole=True)
-    charts: list[Panel] = []
+    charts = []
     legend = [Key(name, "point", f"group{index % GROUPS}") for index, name in enumerate(names)]
     for key, title, y, heights, rule in (
         ("slopes", "Each standardized slope", Axis.covering("", *values, 0), values, 0.0),

@@ -22,13 +22,13 @@ def step_scene(analysis: Snapshot, why: str = "", step: int | None = None) -> Sc
     below = [candidates_table(path, step, can_overrule), *([why_chart(analysis, why)] if can_overrule else [])]
     rows = _step_rows(analysis, step, False, sentence(path, step), below)
     if everyone := all_data_path(analysis):
-        rows.insert(1, Row(2, [_other_trail(everyone, parting(path, everyone), step if step < path.last else None)]))
-        rows[-1].height -= 2
-    hint = "Press Next" if step < path.last else "The search has ended. Press Back to go over it"
+        other = _other_trail(everyone, parting(path, everyone), step if step < path.last else None)
+        rows[0].panels = [*rows[0].panels, other]  # a row of its own would move the point that was just clicked
+    hint = "Press Next" if step < path.last else "The search has ended. Press Back"
     hint += ", or overrule with a term's own button." if can_overrule else "."
     if can_overrule:
-        hint += " Point at a term's name to plot it, and click to keep that plot."
-    hint += " Thin grey lines are from the step before. VIF bars are marked at 5 and 10."
+        hint += " Point at a name to plot it."
+    hint += " An orange interval holds 0. Thin lines are the step before. VIF marks: 5 and 10."
     return Scene(rows, hint)
 
 
@@ -158,7 +158,7 @@ def candidates_table(path: Selection, step: int, can_overrule: bool) -> Table:
         else:
             tests = [Cell(formats.fixed(each.f), tone), Cell(formats.p_value(each.p_value), tone)]
             rows.append([name, *tests, _standing(rule, decision, each), button])
-    last = "Against threshold" if rule.by_test else f"{CRITERIA[rule.criterion].label} after"
+    last = "Evidence that it helps" if rule.by_test else f"{CRITERIA[rule.criterion].label} after"
     chosen = next((row for row, each in enumerate(decision.candidates) if each.chosen), None)
     layout = columns(f"<{name_width(path)} >1 >1 >2.1 >1.4")
     head: list[Cells] = [["Term", "F", "p", Cell(last, span=2)]]

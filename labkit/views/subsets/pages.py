@@ -11,10 +11,12 @@ from labkit.regression.subsets import MOST_MODELS, Subsets, best_models, every_m
 from labkit.scene.axes import Axis
 from labkit.scene.marks import Labels, Mark, Points, Status, level, straight
 from labkit.scene.panels import Cell, Cells, Chart, Key, Note, Row, Scene, Table, columns
+from labkit.views.common.letters import Letters
 from labkit.views.stepper.compared import found_paths, path_line
 
 MOST_OF_EACH_SIZE = MOST_LISTED = 30
 MOST_PANELS = 4
+MOST_LETTERS = 48  # in the full model's name. Past that, a letter stands for each term
 MOST_WORK = 50_000_000  # models × cases. Past it, fitting every model would hold up each click
 
 
@@ -64,19 +66,25 @@ def criteria_scene(analysis: Snapshot, field: Field, name: str, sort_by: str, zo
     visible = np.where(
         (values >= y.low) & (values <= y.high) & (drawn.fitted.p > x.low) & (drawn.fitted.p < x.high), values, np.nan
     )
-    named = best[: 1 if zoom else 0]
+    named, formula = best[: 1 if zoom else 0], analysis.design.formula
+    letters = Letters(formula.names, len(" + ".join(formula.names)) > MOST_LETTERS)
     marks.append(field.points(visible, fit.term_positions))
-    marks.append(Labels(drawn.fitted.p[named], visible[named], [drawn.names[row] for row in named]))
+    marks.append(
+        Labels(drawn.fitted.p[named], visible[named], [letters.spell(each) for each in drawn.fitted.models[named]])
+    )
     chart = Chart("models", f"{criterion.label} of each model", x, y, marks, legend, click="use")
     ends: dict[str, list[str]] = {}
     for method, path in found.items():
-        ends.setdefault(" + ".join(path.terms) or "no terms", []).append(method)
-    text = f"Your model (▲) is {fit.formula}." + "".join(
+        ends.setdefault(letters.spell(np.isin(formula.names, path.terms)), []).append(method)
+    yours = letters.spell(np.isin(formula.names, fit.terms)) if letters.in_use else fit.formula
+    is_drawn = np.isfinite(visible[field.status(fit.term_positions) > 0]).any()
+    text = f"Your model ({'▲' if is_drawn else 'off the plot'}) is {yours}." + "".join(
         f" {formats.listing(methods).capitalize()} {'ends' if len(methods) == 1 else 'end'} at {terms}."
         for terms, methods in ends.items()
     )
     hint = "Click a point or a name to use that model. Click a heading to sort."
-    rows = [Row(3.2, [Note("now", text, "lead")]), Row(27.8, [chart, _table(analysis, field, name, sort_by)])]
+    table = _table(analysis, field, name, sort_by, letters)
+    rows = [Row(3.2, [Note("now", text, "lead")]), Row(27.8, [chart, table]), *letters.key()]
     return Scene(rows, hint, drawn.names, caveat=field.caveat)
 
 
@@ -86,7 +94,7 @@ def _order(subsets: Subsets, name: str) -> Ints:
     return np.argsort(CRITERIA[name].as_loss(subsets.criteria[name]), kind="stable")
 
 
-def _table(analysis: Snapshot, field: Field, plotted: str, sort_by: str) -> Table:
+def _table(analysis: Snapshot, field: Field, plotted: str, sort_by: str, letters: Letters) -> Table:
     drawn = field.drawn
     names = ["cp", "aic", "bic", "press"]
     names.insert(0, "adj_r2" if plotted in names else plotted)
@@ -99,7 +107,7 @@ def _table(analysis: Snapshot, field: Field, plotted: str, sort_by: str) -> Tabl
 
     rows: list[Cells] = [
         [
-            Cell(drawn.names[row] if drawn.fitted.models[row].any() else "no terms", action=("use", row)),
+            Cell(letters.spell(drawn.fitted.models[row]), action=("use", row)),
             str(drawn.fitted.p[row]),
             *(cell(name, row) for name in names),
         ]
@@ -111,7 +119,10 @@ def _table(analysis: Snapshot, field: Field, plotted: str, sort_by: str) -> Tabl
         for name, label in labels.items()
     ]
     chosen = order.index(adopted[0]) if adopted else None
-    layout, is_long = columns("<3.4 >0.4" + " >1" * len(names)), max(len(drawn.names[row]) for row in order) > 20
+    layout, is_long = (
+        columns("<3.4 >0.4" + " >1" * len(names)),
+        max(len(letters.spell(drawn.fitted.models[row])) for row in order) > 20,
+    )
     return Table("subsets", "", layout, [["Model", *heads]], rows, chosen, 1.4, wrap=is_long)
 
 
