@@ -18,6 +18,9 @@ from .api.shrinkage import ridge as ridge
 from .api.shrinkage import shrink as shrink
 from .api.validation import compare_methods as compare_methods
 from .api.validation import split as split
+from .asking.widgets import ask as ask
+from .asking.widgets import outcome as outcome
+from .asking.widgets import review as review
 from .data.datasets import load_dataset as load_dataset
 from .data.reading import read_data as read_data
 from .errors import LabkitError as LabkitError

@@ -26,12 +26,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     assign = commands.add_parser("assign", help="write a homework handout for a class")
     grade = commands.add_parser("grade", help="mark a class's notebooks, without running them")
+    named = "a built-in one, such as hald_cement, or your own .toml file"
+    assign.add_argument("assignment", metavar="ASSIGNMENT", help=named)
+    grade.add_argument("assignment", metavar="ASSIGNMENT", help=f"{named}. Leave it out for handed-in lessons")
     for command in (assign, grade):
-        command.add_argument(
-            "assignment",
-            metavar="ASSIGNMENT",
-            help="mammal_brain, alcohol_metabolism, hald_cement, or your own .toml file",
-        )
         command.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
     assign.add_argument("--solutions", action="store_true", help="also write a worked notebook")
     assign.add_argument("--practice", action="store_true", help="the handout says right or wrong, and gives hints")
@@ -40,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     assign.add_argument("--force", action="store_true", help="replace files that differ")
     assign.set_defaults(run=_assign)
     grade.add_argument(
-        "submissions", type=Path, nargs="+", metavar="SUBMISSIONS", help="folders, notebooks, or a course site's zip"
+        "submissions", type=Path, nargs="*", metavar="SUBMISSIONS", help="folders, notebooks, or a course site's zip"
     )
     grade.add_argument("--roster", type=Path, metavar="FILE", help="your course site's export, or one ID to a line")
     grade.add_argument(
@@ -78,8 +76,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _start(options: argparse.Namespace) -> int:
     from labkit.course import copy_lessons, copy_practice, open_jupyterlab
 
-    for name, copied in (copy_lessons(options.folder) | copy_practice(options.folder)).items():
-        print(f"{'copied' if copied else 'kept your'} {options.folder / name}", flush=True)
+    for name, outcome in (copy_lessons(options.folder) | copy_practice(options.folder)).items():
+        print(outcome.format(options.folder / name), flush=True)
     return 0 if options.copy_only else open_jupyterlab(options.folder, options.port, not options.no_browser)
 
 
@@ -106,15 +104,25 @@ def _assign(options: argparse.Namespace) -> int:
 
 
 def _grade(options: argparse.Namespace) -> int:
-    from labkit.homework.assignment import Assignment
+    from labkit.homework.assignment import BUILT_IN, Assignment
     from labkit.homework.collection import collect
     from labkit.homework.gradebook import grade_into
+    from labkit.homework.participation import summarise_into
     from labkit.homework.roster import read_roster
 
-    assignment, roster = Assignment(options.assignment), read_roster(options.roster) if options.roster else None
-    submissions = collect(options.submissions, options.out, options.roster)
-    for line in grade_into(options.out, assignment, submissions, roster, options.join, options.use, options.force):
-        print(line)
+    first, roster = Path(options.assignment), read_roster(options.roster) if options.roster else None
+    is_work = first.is_dir() or first.suffix.lower() in (".zip", ".ipynb")
+    if is_work and not (options.assignment in BUILT_IN and options.submissions):
+        if options.join or options.use:
+            raise LabkitError("--join and --use go with an assignment, and not with lessons.")
+        lines = summarise_into(options.out, collect([first, *options.submissions], options.out, options.roster), roster)
+    else:
+        assignment = Assignment(options.assignment)
+        if not options.submissions:
+            raise LabkitError("Name the folder or the zip of submissions too.")
+        submissions = collect(options.submissions, options.out, options.roster)
+        lines = grade_into(options.out, assignment, submissions, roster, options.join, options.use, options.force)
+    print(*lines, sep="\n")
     return 0
 
 

@@ -15,6 +15,12 @@ def as_html(text: str) -> Markup:
     return Markup(_converter()(text))
 
 
+def as_inline_html(text: str) -> Markup:
+    """One line, for a place where a paragraph cannot stand. A choice such as "1." must not become a list."""
+    html = as_html(f"\u2060{text}").strip()
+    return Markup(html.removeprefix("<p>\u2060").removesuffix("</p>"))
+
+
 @cache
 def _converter() -> Callable[[str], Any]:
     import mistune  # slow to import, and few pages need it

@@ -18,6 +18,12 @@ def no_faults(caplog):
             raise record.exc_info[1]
 
 
+@pytest.fixture(autouse=True)
+def own_jupyter_folder(tmp_path_factory, monkeypatch):
+    """Answers and clicked work are kept there."""
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path_factory.mktemp("jupyter")))
+
+
 @pytest.fixture
 def cement():
     return lk.load_dataset("hald_cement")

@@ -12,6 +12,7 @@ from helpers import control, random_table
 
 import labkit as lk
 from labkit.cli import main
+from labkit.questions.banks import find_bank
 from labkit.scene.encoding import encode
 
 ROOT = Path(__file__).parents[1]
@@ -44,6 +45,17 @@ def test_the_manuals_own_view_gets_undo_saving_and_pictures(tmp_path):
     assert len(view.figure().axes) == 1
     control(view, "Undo").click(), control(view, "Undo").click()
     assert (view.dropped, control(view, "Cutoff").value) == ((), 2.5)
+
+
+def test_the_manuals_own_questions_are_judged(tmp_path, monkeypatch, cement):
+    monkeypatch.chdir(tmp_path)
+    Path("week5.toml").write_text(examples("docs/questions.md", "toml")[0], "utf-8")
+    slope, flatten = find_bank("week5").asked.values()
+    assert (slope.judge("-0.74").right, slope.worked_answer([])[:12]) == (True, "It is −0.74,")
+    view = lk.InfluenceExplorer("y ~ x4", cement)
+    assert not flatten.judge(view.timeline.now).right
+    view.analysis.drop(8)
+    assert flatten.judge(view.timeline.now).right
 
 
 def test_links_lead_somewhere_and_every_public_name_is_documented():

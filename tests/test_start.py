@@ -1,6 +1,12 @@
+import json
+
 import nbformat
+import pytest
+from classroom import STORED
 
 from labkit.cli import main
+from labkit.course import _stamped, copy_lessons
+from labkit.data.folders import bundled
 
 
 def test_copies_the_lessons_without_outputs_and_never_overwrites(tmp_path, capsys):
@@ -16,6 +22,29 @@ def test_copies_the_lessons_without_outputs_and_never_overwrites(tmp_path, capsy
     assert (folder / "01_mammal_brain.ipynb").read_text() == "my work"
     assert (folder / "03_hald_cement.ipynb").exists()
     assert "kept your" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("change", ["nothing", "opened", "edited", "run"])
+@pytest.mark.parametrize("old", ["of 0.1", "stamped"])
+def test_only_a_copy_that_was_not_worked_in_gives_way_to_a_newer_one(tmp_path, old, change):
+    copy, newest = tmp_path / "00_start_here.ipynb", nbformat.read(bundled("lessons") / "00_start_here.ipynb", 4)
+    notebook = json.loads((STORED / "lesson-of-0.1.json").read_bytes())
+    if old == "stamped":
+        notebook["cells"][0]["source"] = "An earlier edition"
+        notebook = json.loads(_stamped(notebook, "earlier"))
+    if change == "opened":
+        notebook["metadata"]["language_info"] = {"name": "python", "version": "3.13"}
+    elif change == "edited":
+        notebook["cells"][1]["source"] = "my own line"
+    elif change == "run":
+        notebook["cells"][1]["execution_count"] = 1
+    copy.write_text(before := json.dumps(notebook), "utf-8")
+    said = copy_lessons(tmp_path)[copy.name]
+    if change in ("edited", "run"):
+        assert (copy.read_text("utf-8"), "A newer one exists" in said) == (before, True)
+    else:
+        assert [cell.source for cell in nbformat.read(copy, 4).cells] == [cell.source for cell in newest.cells]
+        assert "newer" in said and "newer" not in copy_lessons(tmp_path)[copy.name]
 
 
 def test_a_file_is_not_a_folder(tmp_path, capsys):

@@ -9,7 +9,7 @@ import pandas as pd
 from labkit import formats
 from labkit.api import predictions
 from labkit.api.results import Result, documented, frozen, table
-from labkit.api.tables import noted
+from labkit.api.tables import Table, noted, numbers
 from labkit.engine.arrays import Floats
 from labkit.engine.qr import Columns, solve
 from labkit.errors import ModelError, require_choice, suggestion
@@ -142,7 +142,7 @@ class Fit(Result):
         values = {"n": self.n, "df_resid": self.df_resid, "ss_resid": self.ss_resid, "sigma": self.sigma}
         values |= {"r2": criteria["r2"], "adj_r2": criteria["adj_r2"], "f": test.f, "p_value": test.p_value}
         values |= {name: criteria[name] for name in ("aic", "bic", "press")}
-        return pd.Series(values | {"pred_r2": 1 - criteria["press"] / self._fit.ss_total}, dtype=float)
+        return numbers(values | {"pred_r2": 1 - criteria["press"] / self._fit.ss_total})
 
     def criteria(self, full: "Fit | None" = None) -> "pd.Series[float]":
         """The numbers by which models are compared.
@@ -164,7 +164,7 @@ class Fit(Result):
         2.68
         """
         largest = LeastSquares(self._fit.candidates) if full is None else _nested(self, full)[1]
-        return pd.Series(criteria_of(self._fit, largest))
+        return numbers(criteria_of(self._fit, largest))
 
     def influence(self) -> pd.DataFrame:
         """What each case does to the fit.
@@ -222,7 +222,8 @@ class Fit(Result):
         """
         vif, df = collinearity.vif(self._fit), list(map(len, self._fit.groups))
         vifs = table({"vif": vif, "df": df, "se_inflation": collinearity.se_inflation(self._fit, vif)}, self.terms)
-        return vifs if self._fit.formula.intercept else vifs.rename_axis(columns="uncentred")
+        vifs = vifs if self._fit.formula.intercept else vifs.rename_axis(columns="uncentred")
+        return noted(vifs, *summary.vif_notes(df))
 
     @explains_keywords
     def anova(self, kind: str = "overall") -> pd.DataFrame:
@@ -248,10 +249,10 @@ class Fit(Result):
         fit, intercept = self._fit, self._fit.formula.intercept
         residual = anova.FTest(fit.df_resid, fit.ss_resid, fit.ms_resid, np.nan, np.nan)
         if kind != "overall":
-            return pd.DataFrame([*getattr(anova, kind)(fit), residual], [*self.terms, "Residual"])
+            return Table([*getattr(anova, kind)(fit), residual], [*self.terms, "Residual"])
         total = anova.FTest(fit.n - intercept, fit.ss_total, np.nan, np.nan, np.nan)
         names = ["Model", "Residual", "Total" if intercept else "Total (uncentred)"]
-        return pd.DataFrame([anova.overall(fit), residual, total], names)
+        return Table([anova.overall(fit), residual, total], names)
 
     @explains_keywords
     @documented()
@@ -375,7 +376,7 @@ class Fit(Result):
         0.806
         """
         test = self._fit.t_test(*self._fit.linear(self._contrast(weights)[None]), level)
-        return pd.Series({name: values[0] for name, values in test.items()})
+        return numbers({name: values[0] for name, values in test.items()})
 
     @documented()
     def ratio(
@@ -402,7 +403,7 @@ class Fit(Result):
         2.22
         """
         test = self._fit.t_test(*self._fit.ratio(self._contrast(numerator), self._contrast(denominator)), level)
-        return pd.Series({name: test[name][0] for name in _INTERVAL})
+        return numbers({name: test[name][0] for name in _INTERVAL})
 
     def without(self, cases: Cases) -> "Fit":
         """The same model, refitted without some cases.
@@ -444,8 +445,8 @@ class Fit(Result):
             raise AttributeError(f"A labkit fit has no {name!r}. {OF_A_FIT.get(name, '')}".strip(), name=name, obj=self)
 
     def _summary(self) -> tuple[str, pd.DataFrame, list[str]]:
-        styles, numbers = {"t": formats.fixed, "p_value": formats.p_value}, self.coefficients()
-        shown = pd.DataFrame({name: numbers[name].map(styles.get(name, formats.number)) for name in numbers.columns})
+        styles, found = {"t": formats.fixed, "p_value": formats.p_value}, self.coefficients()
+        shown = pd.DataFrame({name: found[name].map(styles.get(name, formats.number)) for name in found.columns})
         return self.formula, shown, [summary.overall(self._fit), *summary.notes(self._fit)]
 
     def _contrast(self, weights: Mapping[str, float]) -> Floats:
@@ -479,7 +480,7 @@ def compare(reduced: Fit, full: Fit) -> "pd.Series[float]":
     Returns
     -------
     pandas.Series
-        ss_reduced, ss_full, extra_ss, df, df_resid, f and p_value.
+        ss_reduced, ss_full, extra_ss, df, df_resid, f and p_value. It shows as an ANOVA table.
 
     Examples
     --------
@@ -492,7 +493,18 @@ def compare(reduced: Fit, full: Fit) -> "pd.Series[float]":
     if not full.sigma > 0:
         raise ModelError("The full model fits every case exactly, which leaves no error to test against.")
     sums = {"ss_reduced": reduced.ss_resid, "ss_full": full.ss_resid, "extra_ss": test.ss}
-    return pd.Series(sums | {"df": test.df, "df_resid": full.df_resid, "f": test.f, "p_value": test.p_value})
+    values = sums | {"df": test.df, "df_resid": full.df_resid, "f": test.f, "p_value": test.p_value}
+    return numbers(values, table=_as_anova)
+
+
+def _as_anova(test: "pd.Series[float]") -> pd.DataFrame:
+    df, df_resid, nothing = test["df"], test["df_resid"], (np.nan, np.nan)
+    rows = {
+        "Extra terms": (df, test["extra_ss"], test["extra_ss"] / df, test["f"], test["p_value"]),
+        "Residual, full model": (df_resid, test["ss_full"], test["ss_full"] / df_resid, *nothing),
+        "Residual, reduced model": (df + df_resid, test["ss_reduced"], np.nan, *nothing),
+    }
+    return pd.DataFrame.from_dict(rows, "index", columns=list(anova.FTest._fields))
 
 
 def _nested(first: Fit, second: Fit) -> tuple[LeastSquares, LeastSquares]:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from labkit import formats
 from labkit.api.results import Result, documented, table
+from labkit.api.tables import numbers
 from labkit.errors import ModelError, require_between
 from labkit.formula.design import Weights, build_design
 from labkit.regression.box_cox import BoxCox
@@ -36,7 +37,8 @@ def box_cox(formula: str, data: pd.DataFrame, weights: Weights = None) -> "pd.Se
     >>> lk.box_cox("Volume ~ Diameter + Height", lk.load_dataset("cherry_trees")).round(2).tolist()
     [0.31, 0.12, 0.49]
     """
-    return pd.Series(BoxCox(LeastSquares(build_design(formula, data, weights))).best, ["estimate", "ci_low", "ci_high"])
+    best = BoxCox(LeastSquares(build_design(formula, data, weights))).best
+    return numbers(pd.Series(best, ["estimate", "ci_low", "ci_high"]))
 
 
 @documented()
@@ -148,4 +150,4 @@ def deming(formula: str, data: pd.DataFrame, variance_ratio: float = 1.0) -> "pd
     x, y = one_predictor(fit.design, "Deming regression"), fit.design.y
     if not np.isfinite(slope := float(deming_slope(x, y, variance_ratio))) or fit.aliased:
         raise ModelError(f"{fit.names[1]} and {fit.formula.response.name} are uncorrelated, so the line has no slope.")
-    return pd.Series([y.mean() - slope * x.mean(), slope], list(fit.names))
+    return numbers(pd.Series([y.mean() - slope * x.mean(), slope], list(fit.names)))

@@ -5,6 +5,7 @@ import pandas as pd
 from labkit import formats
 from labkit.api.results import Result, documented
 from labkit.api.selection import Terms, prepare
+from labkit.api.tables import numbers
 from labkit.engine.arrays import Bools, Ints
 from labkit.formula.design import Design, Weights
 from labkit.regression import resampling
@@ -131,7 +132,7 @@ def cross_validate_selection(
     """
     design, rule = prepare(method, formula, data, criterion, enter, remove, keep, weights)
     predictions = resampling.cross_validate(design, rule, resampling.draw_folds(design.n, folds, seed)).items()
-    return pd.Series({name: resampling.root_mean_square(design.y - each, design.weights) for name, each in predictions})
+    return numbers({name: resampling.root_mean_square(design.y - each, design.weights) for name, each in predictions})
 
 
 class Stability(Result):

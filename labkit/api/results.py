@@ -8,7 +8,7 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 import pandas as pd
 
-from labkit.api.tables import as_html, as_text
+from labkit.api.tables import Table, as_html, as_text
 from labkit.engine.arrays import Floats
 
 Documented = TypeVar("Documented")
@@ -51,7 +51,7 @@ def table(
     if isinstance(columns, Mapping):
         names, columns = tuple(columns), np.array(list(columns.values()), float).T
     index = _index(rows) if isinstance(rows, tuple) else rows
-    return pd.DataFrame(columns, index.view(), _index(names).view(), copy=False)
+    return Table(columns, index.view(), _index(names).view(), copy=False)
 
 
 @lru_cache(maxsize=256)

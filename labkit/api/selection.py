@@ -8,6 +8,7 @@ import pandas as pd
 from labkit import formats
 from labkit.api.fit import Fit
 from labkit.api.results import Result, documented
+from labkit.api.tables import Table
 from labkit.errors import ModelError
 from labkit.formula.design import Design, Weights, build_design
 from labkit.habits import explains_keywords
@@ -93,7 +94,7 @@ class Path(Result):
         """
         columns = self._path.tests | {name: values[1:] for name, values in self._path.criteria.items()}
         own = {name: values.copy() for name, values in columns.items()}  # quicker than pandas' way to copy
-        return pd.DataFrame(own, pd.RangeIndex(1, self.last + 1, name="step"), copy=False)
+        return Table(own, pd.RangeIndex(1, self.last + 1, name="step"), copy=False)
 
     def candidates(self, move: int) -> pd.DataFrame:
         """Every term that was weighed for one move.
@@ -119,7 +120,7 @@ class Path(Result):
         columns = ["action", "term", "df", "f", "p_value", "partial_r", "value", "eligible", "chosen"]
         weighed = self.decision(move - 1).candidates
         rows = [[*(getattr(each, name) for name in columns), narration.note(each)] for each in weighed]
-        return pd.DataFrame(rows, pd.Index([each.term for each in weighed], dtype=object), [*columns, "note"])
+        return Table(rows, pd.Index([each.term for each in weighed], dtype=object), [*columns, "note"])
 
     def decision(self, step: int) -> Decision:
         """What `candidates` shows, as plain records. These are quicker to get than a table.
@@ -265,7 +266,7 @@ def all_subsets(formula: str, data: pd.DataFrame, keep: Terms = (), weights: Wei
     """
     design = build_design(formula, data, weights)
     models = every_model(design, design.formula.positions(keep))
-    return pd.DataFrame({"terms": models.names} | models.criteria)
+    return Table({"terms": models.names} | models.criteria)
 
 
 @documented()
@@ -297,4 +298,4 @@ def best_subsets(
     """
     design = build_design(formula, data, weights)
     models = best_models(design, design.formula.positions(keep), n_best)
-    return pd.DataFrame({"terms": models.names} | models.criteria)
+    return Table({"terms": models.names} | models.criteria)

@@ -13,7 +13,7 @@ MOST_SHOWN = 60  # rows. A longer table shows as pandas shows it
 
 
 def _whole(value: float) -> str:
-    return f"{value:g}"
+    return f"{value:.12g}"
 
 
 _STYLES: dict[object, Callable[[float], str]] = {
@@ -27,6 +27,8 @@ def written(name: object, value: Any) -> str:
     """A value of the column or entry of this name. Python cannot read a typeset minus that is pasted into a cell."""
     if not isinstance(value, float | np.floating):
         return str(value)
+    if name not in _STYLES and 1000 <= abs(float(value)) < 1e7:  # so that sums of squares still add up
+        return f"{value:.1f}"
     return "" if np.isnan(value) else _STYLES.get(name, formats.number)(float(value)).replace("−", "-")
 
 

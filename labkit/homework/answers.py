@@ -14,8 +14,8 @@ import pandas as pd
 
 from labkit.errors import LabkitError
 from labkit.homework.calls import CALL_START, Call, NoLiteral, calls_in, only_states, runs_alike
-from labkit.homework.kinds import KINDS, MOST_CHARACTERS, Question, is_blank
 from labkit.homework.submission import Cell, Record
+from labkit.questions.kinds import KINDS, MOST_CHARACTERS, Question, is_blank
 
 _HEADING = re.compile(r"#+ *Question (\d{1,4})\b( \([\d.]+ points?\)$)?", re.IGNORECASE)
 _OWN_CELLS = re.compile(r"Usual mistakes:|# .*Type your ID between the quotes", re.DOTALL)

@@ -1,14 +1,11 @@
 """An instructor's assignment file. Its snippets are the instructor's own Python, and are run as a notebook would."""
 
-import ast
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -17,9 +14,9 @@ from labkit.data.datasets import DATASETS, load_dataset
 from labkit.data.folders import ASSIGNMENTS
 from labkit.errors import LabkitError, require_choice, suggestion
 from labkit.homework import handout
-from labkit.homework.handout import Key
-from labkit.homework.kinds import KINDS, Question
 from labkit.homework.variants import RealTable, Recipe, digest, fingerprint, make_recipe
+from labkit.questions.kinds import KINDS, Question
+from labkit.questions.tasks import Key, Mistake, Snippet, namespace, read_toml, require_name
 from labkit.validation import Settings, checked
 
 BUILT_IN = {path.stem: path for path in sorted(ASSIGNMENTS.glob("*.toml"))}
@@ -46,11 +43,6 @@ class _File(Settings):
     question: list[Any] = Field(min_length=1)
 
 
-class _Mistake(Settings):
-    answer: str
-    hint: str
-
-
 class _Wording(Settings):
     prompt: str
     choices: list[Any] = Field(default_factory=list)
@@ -68,35 +60,6 @@ class _Question(_Wording):
     tolerance: float = Field(0.0, ge=0)
     view: str = ""
     earlier: list[dict[str, Any]] = Field(default_factory=list)
-
-
-class SnippetError(LabkitError):
-    """An instructor's code failed on one variant."""
-
-
-class Snippet:
-    """Lines of Python that end in an expression."""
-
-    def __init__(self, code: object, where: str) -> None:
-        self.where = where
-        try:
-            *statements, last = ast.parse(str(code).strip()).body
-        except (SyntaxError, ValueError) as error:
-            raise LabkitError(f"{where} is not Python: {error}.") from None
-        if not isinstance(last, ast.Expr):
-            raise LabkitError(f"{where} must end with a line that gives its value, not with an assignment.")
-        self.working = "\n".join(str(code).strip().split("\n")[: last.lineno - 1])
-        self.result = ast.get_source_segment(str(code).strip(), last) or ""
-        self._statements = compile(ast.Module(statements, []), where, "exec")
-        self._expression = compile(ast.Expression(last.value), where, "eval")
-
-    def run(self, names: dict[str, Any], question: Question | None = None) -> Any:
-        try:
-            exec(self._statements, names)
-            value = eval(self._expression, names)
-            return question.read(value, names["data"]) if question else bool(value)
-        except Exception as error:
-            raise SnippetError(f"{self.where} failed: {type(error).__name__}: {error}") from None
 
 
 @dataclass
@@ -121,13 +84,7 @@ class Assignment:
             raise LabkitError(
                 f"{name_or_file} is neither a file nor a built-in assignment. {suggestion(name_or_file, BUILT_IN)}"
             )
-        try:
-            given = tomllib.loads(self.path.read_text("utf-8-sig"))
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-            raise LabkitError(f"{self.path.name} is not TOML in UTF-8: {error}.") from None
-        if isinstance(given.get("format"), int) and given["format"] > FORMAT:
-            raise LabkitError(f"{self.path.name} is for a newer labkit. Upgrade labkit to use it.")
-        self._settings = settings = checked(_File, given, self.path.name)
+        self._settings = settings = checked(_File, read_toml(self.path, FORMAT), self.path.name)
         self.name, self.title, self.introduction = (
             settings.name or self.path.stem,
             settings.title,
@@ -192,10 +149,6 @@ class Assignment:
         return tasks if len(tasks) == len(self.tasks) else None
 
 
-def namespace(data: pd.DataFrame) -> dict[str, Any]:
-    return {"lk": labkit, "np": np, "pd": pd, "data": data.copy()}
-
-
 def solve(tasks: Sequence[Task], data: pd.DataFrame, answers_only: bool = False) -> dict[str, Key]:
     """The solutions run in order, and share their variables. The other snippets see those, but cannot change them."""
     names, keys = namespace(data), {}
@@ -211,15 +164,14 @@ def solve(tasks: Sequence[Task], data: pd.DataFrame, answers_only: bool = False)
 def _task(settings: _Question) -> Task:
     name, kind = settings.name, settings.kind
     require_choice("kind of question", kind, KINDS)
-    if not re.fullmatch(r"[A-Za-z]\w*", name):
-        raise LabkitError(f"A question's name is one word of letters, digits and _; got {name!r}.")
+    require_name(name)
     if lacking := [needed for needed in KINDS[kind].needs if not getattr(settings, needed)]:
         raise LabkitError(f"{name} is a {kind} question, so it needs a setting named {lacking[0]}.")
     choices = tuple(map(str, settings.choices))
     question = Question(name, kind, settings.prompt.strip(), settings.points, settings.tolerance, choices)
     KINDS[kind].check(question)
     solution = None if question.is_written else Snippet(settings.solution, f"The solution of {name}")
-    mistakes = [checked(_Mistake, each, f"A mistake of {name}") for each in settings.mistakes]
+    mistakes = [checked(Mistake, each, f"A mistake of {name}") for each in settings.mistakes]
     snippets = [(Snippet(each.answer, f"A mistake of {name}"), each.hint) for each in mistakes]
     also = [Snippet(each, f"Another answer to {name}") for each in settings.also]
     task = Task(

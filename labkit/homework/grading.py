@@ -11,14 +11,15 @@ import pandas as pd
 from labkit.formats import listing
 from labkit.homework.answers import Answer, read_answers
 from labkit.homework.assignment import Assignment, Task, solve
-from labkit.homework.handout import Key, normal_id
-from labkit.homework.kinds import KINDS, Question
+from labkit.homework.handout import normal_id
 from labkit.homework.ownership import Owner, Owners, is_slip_for
 from labkit.homework.roster import Person, Roster
 from labkit.homework.submission import Record, Submission
 from labkit.homework.variants import fingerprint
 from labkit.homework.verification import UngradableError, Verified, Verifier
 from labkit.progress import progress
+from labkit.questions.kinds import KINDS, Question
+from labkit.questions.tasks import Key
 
 
 @dataclass

@@ -6,13 +6,13 @@ import re
 import unicodedata
 import zlib
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
 
 import pandas as pd
 
 from labkit.errors import LabkitError
-from labkit.homework.kinds import KINDS, Question
 from labkit.homework.variants import RealTable, Recipe, digest
+from labkit.questions.kinds import KINDS, Question
+from labkit.questions.tasks import Key
 
 FORMAT = 2
 PACKED = re.compile(r"labkit-handout-(\d{1,6}):([A-Za-z0-9+/=]*)")
@@ -30,23 +30,6 @@ def normal_id(student: str) -> str:
 
 def is_id(student: object) -> bool:
     return isinstance(student, str) and bool(student.strip().strip(".…")) and len(student) <= MOST_ID_CHARACTERS
-
-
-@dataclass(frozen=True)
-class Key:
-    """One question's answer, for one variant."""
-
-    answer: Any
-    mistakes: list[tuple[Any, str]]  # each with its hint
-    also: list[Any] = field(default_factory=list)  # other answers that earn the mark
-
-    def accepts(self, question: Question, given: Any, data: pd.DataFrame) -> bool:
-        return any(question.matches(given, right, data) for right in (self.answer, *self.also))
-
-    def recognise(self, question: Question, given: Any, data: pd.DataFrame) -> str:
-        """The hint for the usual mistake or the near miss that leads to this wrong answer, if one does."""
-        usual = (hint for wrong, hint in self.mistakes if question.matches(given, wrong, data))
-        return next(usual, "") or question.near_miss(given, self.answer, data)
 
 
 @dataclass(frozen=True, eq=False)

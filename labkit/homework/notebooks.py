@@ -9,8 +9,8 @@ from labkit.files import write_atomically
 from labkit.homework.assignment import Assignment, Task
 from labkit.homework.gradescope import autograder
 from labkit.homework.handout import Handout
-from labkit.homework.kinds import KINDS
 from labkit.ipynb import Cell, code_cell, markdown_cell, notebook_text
+from labkit.questions.kinds import KINDS
 
 _INSTRUCTIONS = """\
 1. Type your ID between the quotes in the first cell.{own_data}

@@ -19,10 +19,11 @@ from labkit.homework.answers import Answer, read_answers
 from labkit.homework.calls import calls_in, runs_alike
 from labkit.homework.clicked_answers import Clickable, Run, cells_run, is_untouched, variables, was_clicked
 from labkit.homework.handout import MOST_ID_CHARACTERS, Handout, is_id, normal_id
-from labkit.homework.kinds import KINDS, Question, is_blank
 from labkit.homework.submission import MOST_BYTES, RECORD, RECORD_FORMAT, Cell, Record, Submission, read_submission
 from labkit.homework.variants import RealTable, fingerprint
 from labkit.markdown import as_html
+from labkit.notebook.cell_output import this_notebook
+from labkit.questions.kinds import KINDS, Question, is_blank
 
 _COLOURS = {"plain": "#888", "good": "#0072b2", "warn": "#d55e00"}
 
@@ -255,11 +256,10 @@ class Homework:
         return [each for each in dict.fromkeys(ids) if normal_id(each) != normal_id(self.student)][-10:]
 
     def _saved_copy(self) -> Submission | None:
-        """This notebook as it was last saved. Not every front end tells the kernel which file that is."""
-        told = Path(variables().get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", ""))
+        """This notebook as it was last saved."""
         with suppress(OSError, LabkitError):
-            named = [path for path in (told, Path(told.name)) if path.is_file()]
-            for path in named[:1] or sorted(Path().glob("*.ipynb"), key=os.path.getmtime, reverse=True):
+            named = list(filter(None, [this_notebook()]))
+            for path in named or sorted(Path().glob("*.ipynb"), key=os.path.getmtime, reverse=True):
                 copy = read_submission(path.name, read_start(path, MOST_BYTES))
                 if copy.handout == self._packed and (named or normal_id(copy.typed_id) == normal_id(self.student)):
                     return replace(copy, saved=datetime.fromtimestamp(path.stat().st_mtime))

@@ -9,6 +9,7 @@ from typing import Any
 
 from labkit.homework.calls import parse
 from labkit.homework.handout import PACKED, is_id
+from labkit.questions import records
 
 RECORD = "application/vnd.labkit.homework+json"
 RECORD_FORMAT = 2
@@ -48,6 +49,7 @@ class Submission:
     handout: str = ""
     cells: list[Cell] = field(default_factory=list)
     has_outputs: bool = False
+    lessons: list[records.Record] = field(default_factory=list)  # of the questions in a lesson
 
     @property
     def student(self) -> str:
@@ -80,6 +82,10 @@ def read_submission(file: str, content: bytes) -> Submission:
 
 def _from_notebook(file: str, notebook: dict[str, Any]) -> Submission:
     submission, ran_as = Submission(file), ""
+    try:
+        submission.lessons = list(records.records_in(notebook))
+    except records.NewerRecordError as error:
+        return Submission(file, problem=("newer labkit", str(error)))
     for cell in notebook["cells"]:
         source, is_code = "".join(cell["source"]), cell["cell_type"] == "code"
         stamps = [output["data"][RECORD] for output in cell.get("outputs", ()) if RECORD in output.get("data", ())]

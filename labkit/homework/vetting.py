@@ -15,10 +15,11 @@ import pandas as pd
 
 from labkit.api.fit import ols
 from labkit.errors import LabkitError
-from labkit.homework.assignment import Assignment, SnippetError, namespace, solve
-from labkit.homework.handout import Handout, Key
+from labkit.homework.assignment import Assignment, solve
+from labkit.homework.handout import Handout
 from labkit.homework.variants import Recipe, normal_noise
 from labkit.progress import progress
+from labkit.questions.tasks import Key, SnippetError, namespace
 
 PRACTICE_VARIANTS = 8
 FEW_VARIANTS = 50

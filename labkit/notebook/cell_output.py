@@ -1,6 +1,8 @@
 """What it takes to be a cell's output: a still picture below, and closing when the cell is run again."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import ipywidgets
@@ -26,6 +28,13 @@ def _name_of_cell() -> str:
     shell: Any = get_ipython()
     request = shell.get_parent() if hasattr(shell, "get_parent") else {}
     return _running_cell()[0] or str(request.get("content", {}).get("code", ""))
+
+
+def this_notebook() -> Path | None:
+    """Not every front end tells the kernel which file it serves."""
+    namespace = getattr(get_ipython(), "user_ns", {})
+    told = Path(namespace.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", ""))
+    return next((path for path in (told, Path(told.name)) if path.is_file()), None)
 
 
 class CellOutput(ipywidgets.VBox):

@@ -16,4 +16,6 @@ def _script(*modules: str) -> str:
 BOARD = _script("dom", "marks", "input", "chart", "panels", "board")
 WIDGET = BOARD + _script("shell", "notebook", "ahead", "widget")
 UPLOAD = _script("dom", "upload")
-STYLE = _read("board.css", "controls.css")
+QUESTION = _script("dom", "notebook", "question", "question_widget")
+STYLE = _read("colours.css", "board.css", "controls.css")
+QUESTION_STYLE = _read("colours.css", "question.css")

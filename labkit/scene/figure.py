@@ -19,7 +19,7 @@ from labkit.scene.label_places import place_labels
 from labkit.scene.marks import Bars, Line, Points, Status
 from labkit.scene.panels import Cell, Chart, Key, Note, Scene, Strip, Table
 
-# The groups are Okabe and Ito's colour-blind-safe set. board.css holds the same colours.
+# The groups are Okabe and Ito's colour-blind-safe set. colours.css holds the same colours.
 _GROUP_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31", "#555555")
 _COLOURS = {f"group{index}": colour for index, colour in enumerate(_GROUP_COLOURS)}
 _COLOURS |= {"muted": "#666666", "faint": "#bbbbbb", "accent": "#0072b2", "warn": "#b34700"}

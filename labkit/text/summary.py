@@ -16,6 +16,15 @@ def overall(fit: LeastSquares) -> str:
     return f"{line}, F = {formats.fixed(test.f)} ({formats.p_equals(test.p_value)})" if test.f >= 0 else line
 
 
+def vif_notes(df: list[int]) -> list[str]:
+    said = ["se_inflation is how many times larger the overlap with the other terms makes the standard error."]
+    if max(df, default=1) > 1:
+        said.append(
+            "A term of several df has a generalised VIF (GVIF). Hold se_inflation squared to the usual 5 and 10."
+        )
+    return said
+
+
 def left_out(design: Design) -> list[str]:
     by_cause = design.left_out.items()
     return [f"{count(len(labels), 'case')} left out ({cause}): {listing(labels)}." for cause, labels in by_cause]

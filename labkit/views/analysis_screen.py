@@ -65,6 +65,10 @@ class AnalysisScreen(Screen):
     def fit(self) -> Fit:
         return Fit(self.on_screen().fit)
 
+    @property
+    def dropped(self) -> tuple[Any, ...]:
+        return self.analysis.dropped
+
     def points(self, x: Floats, y: Floats, flagged: Any = None) -> Points:
         """From values for the cases in the fit, a mark whose points can be clicked. Dropped cases are not drawn."""
         cases = Cases(self.analysis, groups_of(self.analysis.design, self.analysis.fit.formula))

@@ -210,13 +210,13 @@ def test_the_more_button_shows_code_and_saves_without_overwriting(people, tmp_pa
 
 def test_the_stepper_hides_the_next_move_until_it_is_guessed(cement):
     view = lk.SelectionStepper("y ~ .", cement, predict=True)
-    assert not re.search(r"22\.80|x4 enters|of 4", view.board.frame["scene"])
-    send(view, "guess", "x2")
-    assert panel(view, "why").text.startswith("✗ Not x2 (F = 21.96, p < 0.001). x4 enters next")
+    assert not re.search(r"22\.80|enters next|of 4", view.board.frame["scene"])
+    send(view, "guess", "x2 enters")
+    assert panel(view, "why").text.startswith("You guessed “x2 enters”. What happened: x4 enters. x4 enters next")
     control(view, "Last").click()
     assert not control(view, "Next").disabled
-    send(view, "guess", None)
-    assert panel(view, "why").text.startswith("✓ Right. The search stops")
+    send(view, "guess", "It stops")
+    assert panel(view, "why").text.startswith("You guessed “It stops”, and that is what happened. The search stops")
 
 
 @pytest.mark.parametrize(
@@ -224,10 +224,10 @@ def test_the_stepper_hides_the_next_move_until_it_is_guessed(cement):
     [
         (
             31,
-            r"✓ Right\. It goes up: from 2\.344 to 2\.855.*below the fit, where Gastric is high.*pulling the "
+            r"that is what happened\. From 2\.344 to 2\.855.*below the fit, where Gastric is high.*pulling the "
             r"coefficient down",
         ),
-        (32, r"✗ Not quite\. It goes down: from 2\.344 to 1\.831.*above the fit"),
+        (32, r"What happened: It goes down\. From 2\.344 to 1\.831.*above the fit"),
         (1, "barely moves.*no say"),
     ],
 )
@@ -235,6 +235,6 @@ def test_the_influence_view_asks_before_it_drops(people, case, explanation):
     view = lk.InfluenceExplorer(TWO_LINES, people, predict=True)
     send(view, "toggle", case - 1)
     assert (view.dropped, len(rows(view, "with-and-without")["Gastric"][4])) == ((), 0)
-    send(view, "guess", "up")
+    send(view, "guess", "It goes up")
     assert view.dropped == (case,)
     assert re.search(explanation, panel(view, "question").text)

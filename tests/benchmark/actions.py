@@ -1,5 +1,6 @@
 """Every view's first display and each kind of action, alone and linked, in real JupyterLab."""
 
+import sys
 from statistics import median
 
 from clicks import run_to_paint
@@ -40,7 +41,7 @@ def brush(notebook, view, turn):
     box, mouse = plot(view).bounding_box(), notebook.page.mouse
     mouse.move(box["x"] + 5, box["y"] + 20)
     mouse.down()
-    mouse.move(box["x"] + box["width"] * (0.7 + 0.04 * turn), box["y"] + 20)
+    mouse.move(box["x"] + box["width"] * (0.6 + 0.035 * turn), box["y"] + 20)
     notebook.settle()
     return to_paint(notebook.page, view, lambda: (notebook.page.keyboard.press("Shift"), mouse.up()))
 
@@ -64,7 +65,7 @@ def slide(notebook, view, turn):
     return click_to_paint(
         notebook.page,
         view,
-        (box["x"] + box["width"] * (0.15, 0.85, 0.4, 0.65, 0.25)[turn], box["y"] + box["height"] / 2),
+        (box["x"] + box["width"] * (0.9, 0.15, 0.65, 0.35, 0.97)[turn], box["y"] + box["height"] / 2),
     )
 
 
@@ -138,6 +139,7 @@ def measure(lab, setup, views):
             notebook.page.wait_for_timeout(1500)
             view = notebook.view(1)
             for kind, action in actions.items():
+                print(f"{name}: {kind}".ljust(60), end="\r", file=sys.stderr)
                 times[f"{name}: {kind}"] = median(action(notebook, view, turn) for turn in range(5))
     return times
 

@@ -155,6 +155,12 @@ class Notebook:
         self.settle()
         return view
 
+    def card(self, words):
+        """The question, outcome or review that has these words in it."""
+        card = self.page.locator(".lk-card", has_text=words).first
+        card.scroll_into_view_if_needed()
+        return card
+
     def settle(self):
         """Waits until the glides are over."""
         self.page.wait_for_timeout(400)

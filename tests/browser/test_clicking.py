@@ -2,6 +2,7 @@ import re
 import sys
 
 import nbformat
+import numpy as np
 from lab import SETUP, free_port, in_a_home_of_its_own, jupyterlab, last_row, opened_in_the_browser, press, serving
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
@@ -15,7 +16,8 @@ def test_hald_stepwise_path_in_the_lesson(lab):
     copy_lessons(lab.folder)
     with lab.notebook(name="03_hald_cement.ipynb") as notebook:
         notebook.run_all()
-        view = notebook.view(5)
+        view = notebook.view(4)
+        view.get_by_label("Method").select_option("Stepwise")
         for sentence in ("x4 enters", "x1 enters", "x2 enters", "x4 leaves"):
             expect(view).to_contain_text(sentence)
             press(view, "Next")
@@ -35,11 +37,14 @@ def test_dropping_subjects_31_and_32(lab):
         view = notebook.view()
         interaction = last_row(view, "with-and-without")
         notebook.page.mouse.move(*notebook.point(view, "data", 32))
-        expect(view.locator(".lk-tip:visible")).to_have_text(re.compile(r"32\sStudentized residual 5.12.*D 1.17", re.S))
+        expect(view.locator(".lk-tip:visible")).to_have_text(
+            re.compile(r"32\s.*Studentized residual 5.12.*D 1.17", re.S)
+        )
         notebook.click_point(view, "data", 31)
         expect(interaction).to_contain_text("0.002")
         notebook.click_point(view, "leverage", 32)
         expect(interaction).to_contain_text("0.188")
+        notebook.page.mouse.move(*np.add(notebook.point(view, "leverage", 32), 1))
         expect(view.locator(".lk-tip:visible")).to_have_text("32 (dropped)")
         expect(view.locator(".lk-ring:visible")).to_have_count(2)
         notebook.click_point(view, "data", 31)

@@ -90,21 +90,28 @@ def test_predict_then_reveal(lab):
         notebook.run_all()
         view = notebook.view()
         expect(view).not_to_contain_text("22.80")
-        press(view, "Guess x4")
-        expect(view).to_contain_text("✓ Right. x4 enters next")
+        press(view, "x4 enters")
+        expect(view).to_contain_text("that is what happened. x4 enters next")
         notebook.page.keyboard.press("PageDown")
         expect(view).to_contain_text("What happens next?")
         view = notebook.view(1)
         notebook.click_point(view, "data", 31)
         press(view, "It goes down")
-        expect(view).to_contain_text("✗ Not quite. It goes up: from 2.344 to 2.855")
+        expect(view).to_contain_text("What happened: It goes up. From 2.344 to 2.855")
 
 
 def test_axe_finds_nothing_in_either_theme(lab):
     cells = [STEPPER.format(""), INFLUENCE.format(", page='All panels'"), "lk.explore()", "lk.OmittedVariableDemo()"]
     cells += [
         f"lk.{name}('y ~ .', cement)"
-        for name in ("ModelBuilder", "SubsetExplorer", "StabilityExplorer", "RidgeExplorer")
+        for name in (
+            "ModelBuilder",
+            "SubsetExplorer",
+            "StabilityExplorer",
+            "RidgeExplorer",
+            "ValidationExplorer",
+            "Profiler",
+        )
     ]
     with lab.notebook(SETUP, *cells) as notebook:
         notebook.run_all()

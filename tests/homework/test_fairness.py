@@ -13,8 +13,8 @@ import labkit as lk
 from labkit.cli import main
 from labkit.homework.assignment import BUILT_IN, Assignment
 from labkit.homework.handout import PACKED
-from labkit.homework.kinds import Question
 from labkit.markdown import as_html
+from labkit.questions.kinds import Question
 
 OLD = STORED / "handouts-1"
 
@@ -52,7 +52,7 @@ def test_a_pool_of_format_1_is_checked_too(quiz):
     assert [row["status"] for row in quiz.graded("--force").values()] == ["altered handout", "ok"]
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", ["alcohol_metabolism", "hald_cement", "mammal_brain"])
 def test_the_built_in_handouts_of_format_1_run_and_are_graded(name, tmp_path):
     (tmp_path / "ann.ipynb").write_text(json.dumps(run(OLD / f"{name}.json", "ann")[0]))
     assert main(["grade", name, str(tmp_path / "ann.ipynb"), "--out", str(tmp_path / "out")]) == 0
@@ -195,8 +195,10 @@ def test_in_practice_every_question_has_its_own_hint_or_rubric(name, tmp_path):
     for task in Assignment(name).tasks:
         question, column = task.question, names["data"].columns[1]
         if question.choices:
-            replies = [said(names, f"hw.answer({question.name!r}, {letter!r})") for letter in "abcd"]
-            assert sorted(any(hint in reply for _, hint in task.mistakes) for reply in replies) == [False, *[True] * 3]
+            replies = [
+                said(names, f"hw.answer({question.name!r}, {letter!r})") for letter in "abcd"[: len(question.choices)]
+            ]
+            assert [any(hint in reply for _, hint in task.mistakes) for reply in replies].count(False) == 1
         else:
             wrong = {"number": 12345.0, "cases": [], "terms": [], "path": [f"{column}:log({column})"], "text": "Hm"}
             advice = task.hint or task.rubric

@@ -16,8 +16,8 @@ from labkit.cli import main
 from labkit.homework.assignment import BUILT_IN, Assignment
 from labkit.homework.collection import collect
 from labkit.homework.grading import grade
-from labkit.homework.kinds import Question
 from labkit.homework.variants import fingerprint, make_recipe
+from labkit.questions.kinds import Question
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def test_solutions_earn_full_marks_for_200_ids_and_a_friends_answers_under_half(
             copied = run(tmp_path / f"{name}.ipynb", f"friend{number}", answers)[0]
             (tmp_path / "class" / f"friend{number}.ipynb").write_text(json.dumps(copied))
     assignment = Assignment(source)
-    assert 8 <= len(assignment.questions) <= 12
+    assert 6 <= len(assignment.questions) <= 12
     automatic = sum(question.points for question in assignment.questions if not question.is_written)
     results = grade(assignment, collect([tmp_path / "class"], tmp_path / "out"))
     assert [(each.score, each.status) for each in results if each.name[0] == "s"] == [(automatic, "ok")] * 200

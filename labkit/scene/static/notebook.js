@@ -2,10 +2,6 @@
 
 import { make, put } from "./dom.js";
 
-const GONE =
-  "Python has restarted or stopped, so this view no longer answers. Run its cell again, after those above it. " +
-  "If you had worked on a table here, the new view will offer to restore that.";
-
 /**
  * The still picture is another output, and is hidden for as long as the live view is on the page.
  * @param {Element} style
@@ -19,16 +15,18 @@ export function hidePicture(style, mark) {
 }
 
 /**
- * After a reload, Jupyter no longer knows which output the kernel's new picture is for. JupyterLab lets us find it.
+ * After a reload, Jupyter no longer knows which output the kernel's update is for. JupyterLab lets us find it.
  * @param {Model} model
- * @param {string} picture
+ * @param {string} type of the content that has the mark in it
+ * @param {string} mark
+ * @param {Record<string, unknown>} content
  */
-export function storePicture(model, picture) {
+export function storeOutput(model, type, mark, content) {
   for (const { outputs } of model.widget_manager?.context?.model?.cells ?? []) {
     for (let index = 0; index < (outputs?.length ?? 0); index++) {
       const output = outputs.get(index);
-      if (!String(output.data["image/png"]).includes(model.get("picture"))) continue;
-      outputs.set(index, { ...output.toJSON(), data: { ...output.data, "image/png": picture } });
+      if (!String(output.data[type]).includes(mark)) continue;
+      outputs.set(index, { ...output.toJSON(), data: { ...output.data, ...content } });
     }
   }
 }
@@ -37,19 +35,29 @@ export function storePicture(model, picture) {
  * Returns a function that stops the watching.
  * @param {Model} model
  * @param {HTMLElement} view
+ * @param {string} text what to say once the kernel has gone
  */
-export function watchKernel(model, view) {
-  const first = model.widget_manager?.kernel?.id;
-  const notice = put(make("div", "labkit-notice"), { role: "alert", text: GONE });
+export function watchKernel(model, view, text) {
+  const first = model.widget_manager?.kernel;
+  const notice = put(make("div", "labkit-notice"), { role: "alert", text });
+  // A widget that came back with a reload is not marked as disconnected by a restart.
+  let hasRestarted = false;
+  const noteRestart = () => {
+    hasRestarted ||= /restarting|dead/.test(first.status);
+  };
+  first?.statusChanged?.connect(noteRestart);
   const timer = setInterval(() => {
-    const kernel = model.widget_manager?.kernel;
-    const isGone = view.matches(".jupyter-widgets-disconnected") || kernel?.id !== first || kernel?.status === "dead";
+    const isOther = model.widget_manager?.kernel?.id !== first?.id;
+    const isGone = hasRestarted || isOther || view.closest(".jupyter-widgets-disconnected") !== null;
     if (isGone === notice.isConnected) return;
-    for (const part of view.querySelectorAll(".labkit-bars, .labkit-host")) part.toggleAttribute("inert", isGone);
+    for (const part of view.children) part.toggleAttribute("inert", isGone && part !== notice);
     if (isGone) view.append(notice);
     else notice.remove();
   }, 500);
-  return () => clearInterval(timer);
+  return () => {
+    clearInterval(timer);
+    first?.statusChanged?.disconnect(noteRestart);
+  };
 }
 
 /**

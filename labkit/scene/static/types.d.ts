@@ -134,3 +134,38 @@ interface Model {
   send(content: unknown, callbacks?: unknown, buffers?: ArrayBuffer[]): void;
   widget_manager?: any;
 }
+
+/** A question's cards, as `cards.py` writes them. */
+interface QuestionSpec {
+  name: string;
+  role: string;
+  kind: string;
+  prompt: string;
+  topic: string;
+  choices: [string, string][];
+  how: string;
+  tries: number;
+  isOnlyShown?: boolean;
+}
+
+interface AttemptSpec {
+  given: string;
+  right: boolean | null;
+  hint: string;
+}
+
+interface AnswerSpec {
+  attempts: AttemptSpec[];
+  revealed: boolean;
+}
+
+interface CardSpec {
+  shows: "question" | "outcome" | "review";
+  refusal?: string;
+  question: QuestionSpec;
+  answer: AnswerSpec;
+  worked?: string;
+  questions: QuestionSpec[];
+  answers: Record<string, AnswerSpec>;
+  student?: string;
+}

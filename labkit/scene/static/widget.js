@@ -3,8 +3,12 @@
 import { Ahead } from "./ahead.js";
 import { Board } from "./board.js";
 import { make, newId } from "./dom.js";
-import { download, hidePicture, storePicture, watchKernel } from "./notebook.js";
+import { download, hidePicture, storeOutput, watchKernel } from "./notebook.js";
 import { inhabit } from "./shell.js";
+
+const GONE =
+  "Python has restarted or stopped, so this view no longer answers. Run its cell again, after those above it. " +
+  "If you had worked on a table here, the new view will offer to restore that.";
 
 /**
  * @param {string} text
@@ -69,7 +73,7 @@ function render({ model, el }) {
     "msg:custom"(message, buffers) {
       if (message?.token)
         ahead.receive(message.token, message.scene ? readFrame(message.scene, buffers[0], message.token) : null);
-      if (message?.picture) storePicture(model, message.picture);
+      if (message?.picture) storeOutput(model, "image/png", model.get("picture"), { "image/png": message.picture });
       if (message?.download) download(message.download, buffers[0]);
     },
   };
@@ -83,7 +87,7 @@ function render({ model, el }) {
   const sight = new IntersectionObserver((entries) => {
     const view = el.closest(".labkit");
     if (view instanceof HTMLElement && !leavers.length) {
-      leavers = [inhabit(view, board), watchKernel(model, view), watchControls(view, board, ahead, foresee)];
+      leavers = [inhabit(view, board), watchKernel(model, view, GONE), watchControls(view, board, ahead, foresee)];
     }
     model.set("in_sight", entries[entries.length - 1].isIntersecting);
     model.set("page", String(performance.timeOrigin));

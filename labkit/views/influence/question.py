@@ -5,11 +5,12 @@ import numpy as np
 from labkit import formats
 from labkit.analysis.snapshot import Snapshot
 from labkit.regression.partial import added_variable
-from labkit.scene.panels import Cell, Note, Row, Strip
+from labkit.scene.panels import Note, Row
+from labkit.views.common import predict
 from labkit.views.common.fitted import backdrop_of
 
 BARELY = 0.1  # standard errors
-GUESSES = {"up": "It goes up", "down": "It goes down", "barely": "It barely moves"}
+UP, DOWN, STILL = "It goes up", "It goes down", "It barely moves"
 
 
 def question_rows(analysis: Snapshot, slope: str | None, row: int | None, guess: str | None) -> list[Row]:
@@ -17,29 +18,29 @@ def question_rows(analysis: Snapshot, slope: str | None, row: int | None, guess:
         text = "The model has no slope to predict."
     elif row is None:
         text = "Click a point. You will be asked what dropping it does, before it is dropped."
-    elif row in analysis.state.dropped_rows:
-        text = _explain_move(analysis, row, slope, guess)
     else:
         now = formats.number(analysis.fit.estimates[analysis.fit.names.index(slope)])
-        text = f"The coefficient of {slope} is {now}. Which way will it move without {analysis.design.labels[row]}?"
-        chips = [Cell(words, action=("guess", guess)) for guess, words in GUESSES.items()]
-        return [Row(1.7, [Note("question", text, "lead")]), Row(2.1, [Strip("guesses", "", chips)])]
+        prompt = f"The coefficient of {slope} is {now}. Which way will it move without {analysis.design.labels[row]}?"
+        question = predict.prediction(prompt, UP, DOWN, STILL)
+        if row not in analysis.state.dropped_rows:
+            return [Row(1.7, [Note("question", prompt, "lead")]), Row(2.1, [predict.guesses(question)])]
+        happened, why = _explain_move(analysis, row, slope)
+        text = f"{predict.verdict(question, guess, happened)} {why}"
     return [Row(3.8, [Note("question", text, "lead")])]
 
 
-def _explain_move(analysis: Snapshot, row: int, slope: str, guess: str | None) -> str:
-    """A case pulls a slope by its residual times its place along the added-variable plot."""
+def _explain_move(analysis: Snapshot, row: int, slope: str) -> tuple[str, str]:
+    """What happened, and why: a case pulls by its residual times its place along the added-variable plot."""
     before, after, backdrop = analysis.restore([analysis.design.cases[row]]).fit, analysis.fit, backdrop_of(analysis)
     position, label = before.names.index(slope), backdrop.design.labels[row]
     old, new = before.estimates[position], after.estimates[position]
     shift = (new - old) / (before.std_errors[position] or np.nan)
-    truth = "barely" if not abs(shift) >= BARELY else "up" if shift > 0 else "down"
-    verdict = "" if guess is None else "✓ Right. " if guess == truth else "✗ Not quite. "
+    truth = STILL if not abs(shift) >= BARELY else UP if shift > 0 else DOWN
     places, _ = added_variable(before, position, backdrop.matrix, backdrop.design.y)
     residual = backdrop.design.y[row] - before.linear(backdrop.matrix[[row]])[0][0]
     if abs(places[row]) <= 1e-9 * np.abs(places).max():
         why = f"Given the other terms, {label} has no say in this coefficient."
-    elif truth == "barely":
+    elif truth == STILL:
         typical = float(np.sqrt(np.mean(places**2)))
         lack = (
             "lies close to the fit"
@@ -52,7 +53,7 @@ def _explain_move(analysis: Snapshot, row: int, slope: str, guess: str | None) -
         why = (
             f"{label} lay {'above' if residual > 0 else 'below'} the fit, "
             f"where {slope} is {'high' if places[row] > 0 else 'low'} "
-            f"given the other terms, so it was pulling the coefficient {'down' if truth == 'up' else 'up'}."
+            f"given the other terms, so it was pulling the coefficient {'down' if truth == UP else 'up'}."
         )
-    moved = f"from {formats.number(old)} to {formats.number(new)}, or {formats.fixed(abs(shift))} standard errors"
-    return f"{verdict}{GUESSES[truth]}: {moved}. {why}"
+    moved = f"From {formats.number(old)} to {formats.number(new)}, or {formats.fixed(abs(shift))} standard errors"
+    return truth, f"{moved}. {why}"

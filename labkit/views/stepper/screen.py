@@ -23,7 +23,7 @@ MAP = "Map"
 class StepperScreen(RuleScreen):
     predict: bool = False
     revealed: bool = False  # whether this step's question has been answered, or passed over
-    guesses: tuple[str | None, ...] = ()  # the answer, if there was one. None is the guess that the search stops
+    guess: str | None = None
     why: str = ""  # the candidate that is plotted, if not the one that moves next
     walked: int = 0  # the step that the three methods are at, side by side
 
@@ -38,7 +38,7 @@ class StepperScreen(RuleScreen):
         if analysis == self.analysis:
             return self
         same_step = analysis.state.step == self.analysis.state.step
-        return replace(self, analysis=analysis, revealed=False, guesses=(), why=self.why if same_step else "")
+        return replace(self, analysis=analysis, revealed=False, guess=None, why=self.why if same_step else "")
 
     def on_screen(self) -> Snapshot:
         if self.page == MAP:  # it marks the adopted model
@@ -61,7 +61,7 @@ class StepperScreen(RuleScreen):
         if self.is_asking:
             return question_scene(self.analysis)
         if self.predict:
-            return reveal_scene(self.analysis, self.guesses, self.why)
+            return reveal_scene(self.analysis, self.guess, self.why)
         return step_scene(self.analysis, self.why)
 
     def _place(self) -> tuple[int, int]:
@@ -104,10 +104,10 @@ class StepperScreen(RuleScreen):
         return self.with_analysis(self.analysis.go_to(step))
 
     def on_predict(self, on: bool) -> Self:
-        return replace(self, predict=bool(on), revealed=False, guesses=())
+        return replace(self, predict=bool(on), revealed=False, guess=None)
 
-    def on_guess(self, term: str | None) -> Self:
-        return replace(self, revealed=True, guesses=(term,))
+    def on_guess(self, guess: str) -> Self:
+        return replace(self, revealed=True, guess=guess)
 
     def on_overrule(self, term: str | None) -> Self:
         step, screen = self.analysis.step, self.with_analysis(self.analysis.overrule(term))
@@ -121,7 +121,7 @@ class StepperScreen(RuleScreen):
 
     def on_adopt(self, _: None) -> Self:
         adopted = self.adopting(self.on_screen().state.terms)
-        return replace(adopted, revealed=self.revealed, guesses=self.guesses)
+        return replace(adopted, revealed=self.revealed, guess=self.guess)
 
     def answers(self) -> dict[str, Any]:
         moves = self.analysis.path.moves

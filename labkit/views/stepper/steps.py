@@ -6,11 +6,13 @@ import numpy as np
 
 from labkit import formats
 from labkit.analysis.snapshot import Snapshot
+from labkit.questions.kinds import Question
 from labkit.regression.criteria import CRITERIA
 from labkit.regression.path import Candidate, Decision, Selection
 from labkit.regression.stepwise import Rule
 from labkit.scene.panels import Cell, Cells, Gauge, Note, Panel, Row, Scene, Strip, Table, columns
 from labkit.text.narration import note, sentence, signed, title
+from labkit.views.common import predict
 from labkit.views.common.cases import without_whom
 from labkit.views.stepper.pictures import across_steps, moving_table, name_width, why_chart
 
@@ -46,38 +48,28 @@ def _step_rows(analysis: Snapshot, step: int, secret: bool, said: str, below: li
     ]
 
 
+def _as_guess(candidate: Candidate | None) -> str:
+    return f"{candidate.term} {'enters' if candidate.action == 'add' else 'leaves'}" if candidate else "It stops"
+
+
+def _question(analysis: Snapshot) -> Question:
+    movable = [each for each in analysis.path.decision(analysis.step).candidates if each.may_overrule]
+    return predict.prediction(f"{title(analysis.state.rule)}. What happens next?", *map(_as_guess, [*movable, None]))
+
+
 def question_scene(analysis: Snapshot) -> Scene:
     """The step without its statistics, or anything else that would give the next move away."""
-    step, words = analysis.step, {"add": "It enters", "remove": "It leaves"}
-    rows: list[Cells] = [
-        [each.term, Cell(words[each.action], action=("guess", each.term), name=f"Guess {each.term}")]
-        if each.eligible
-        else [Cell(each.term, "muted"), Cell(note(each), "muted")]
-        for each in analysis.path.decision(step).candidates
-    ]
-    rows.append(["None of them", Cell("It stops", action=("guess", None), name="Guess that it stops")])
-    table = Table("guesses", "Your prediction", columns("<2 >1.4"), [], rows, width=1.08)
-    question = f"{title(analysis.state.rule)}. What happens next?"
-    return Scene(
-        _step_rows(analysis, step, True, question, [table, Note("no-plot")]),
-        "Choose an answer, or press Next to reveal it.",
-    )
+    question = _question(analysis)
+    rows = _step_rows(analysis, analysis.step, True, question.prompt, [predict.guesses(question)])
+    return Scene(rows, "Choose an answer, or press Next to reveal it.")
 
 
-def reveal_scene(analysis: Snapshot, guesses: tuple[str | None, ...], why: str) -> Scene:
-    """The step, with what became of the term that was guessed, if one was. None is the guess that the search stops."""
+def reveal_scene(analysis: Snapshot, guess: str | None, why: str) -> Scene:
+    """The step, beside the guess if there was one."""
     path, step = analysis.path, analysis.step
-    decision = path.decision(step)
-    guessed = next((each for each in decision.candidates if each.term in guesses), None)
-    verdict = "" if not guesses else "✓ Right. " if guessed is decision.chosen else "✗ Not quite. "
-    if guessed and guessed is not decision.chosen:
-        evidence = f"F = {formats.fixed(guessed.f)}, {formats.p_equals(guessed.p_value)}"
-        if not path.rule.by_test:
-            criterion = CRITERIA[path.rule.criterion]
-            evidence = f"{criterion.label} {criterion.show(guessed.value)} after the move"
-        verdict = f"✗ Not {guessed.term} ({evidence}). "
+    verdict = predict.verdict(_question(analysis), guess, _as_guess(path.decision(step).chosen)) if guess else ""
     below = [candidates_table(path, step, True), why_chart(analysis, why)]
-    rows = _step_rows(analysis, step, True, verdict + sentence(path, step), below)
+    rows = _step_rows(analysis, step, True, f"{verdict} {sentence(path, step)}".strip(), below)
     return Scene(rows, "Press Next to make the move." if step < path.last else "The search has ended.")
 
 

@@ -15,7 +15,7 @@ import pandas as pd
 from labkit.api.selection import Path
 from labkit.errors import LabkitError, suggestion
 from labkit.formula.terms import parse
-from labkit.homework import near_misses
+from labkit.questions import near_misses
 from labkit.text.narration import signed
 
 MOST_CHARACTERS = 10_000
@@ -57,6 +57,7 @@ class Question:
 
 class Kind:
     how = ""  # completes "Give …"
+    in_a_box = ""  # what a lesson's empty box says
     by_clicking = ""  # how a view can give the answer, if one can
     hint = ""  # for a question that has none of its own
     blank = "..."  # what the handout has in the answer's place
@@ -117,6 +118,7 @@ def _items(value: object, separators: str) -> list[object] | None:
 
 class Number(Kind):
     how = "a number, to within {tolerance}"
+    in_a_box = how
     hint = "Check the model, the cases that it is fitted to, and which of its numbers is asked for."
     needs = ("solution", "tolerance")
 
@@ -179,6 +181,7 @@ class Choice(Kind):
 
 class Cases(Kind):
     how = "the labels of the cases, as in [4, 17]"
+    in_a_box = "labels, as in 4, 17"
     by_clicking = "drop exactly those cases in the view"
     hint = "Check the model, and the measure by which the cases are to be picked."
 
@@ -208,6 +211,7 @@ class Cases(Kind):
 
 class Terms(Kind):
     how = 'a list of terms in any order, as in ["a", "b"]'
+    in_a_box = "terms, as in a, b"
     by_clicking = "bring the view to that model"
     hint = "Check the candidate terms, the cases, and the rule by which the terms are to be picked."
 
@@ -226,6 +230,7 @@ class Terms(Kind):
 
 class Moves(Kind):
     how = 'the moves in order, as in ["+ a", "+ b", "- a"]'
+    in_a_box = "moves, as in +a, +b, -a"
     by_clicking = "step through those moves in the view"
     hint = "Check the method, its thresholds and the cases, and list every move until the search stops."
 
@@ -257,6 +262,7 @@ class Moves(Kind):
 
 class Text(Kind):
     how = "a few sentences, on the lines between the triple quotes"
+    in_a_box = "a sentence or two"
     blank = 'r"""\n\n"""'  # raw, so that LaTeX survives
     needs, is_written = ("rubric",), True
 

@@ -1,0 +1,1 @@
+"""Questions in a running lesson: the widgets, and keeping their answers."""

@@ -1,0 +1,22 @@
+"""Predict, in any view: a question with a choice of answers, and then the guess beside what happened."""
+
+import pandas as pd
+
+from labkit.questions.kinds import Question
+from labkit.questions.predictions import beside
+from labkit.scene.panels import Cell, Strip
+
+
+def prediction(prompt: str, *choices: str) -> Question:
+    return Question("prediction", "choice", prompt, choices=choices)
+
+
+def guesses(question: Question) -> Strip:
+    """Each sends the action "guess"."""
+    return Strip("guesses", "", [Cell(choice, action=("guess", choice)) for choice in question.choices], wrap=True)
+
+
+def verdict(question: Question, guess: str | None, happened: str) -> str:
+    """A guess that the question no longer offers counts as none."""
+    guess = guess if guess in question.choices else None
+    return beside(guess, happened, question.matches(guess, happened, pd.DataFrame()))
