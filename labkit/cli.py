@@ -54,6 +54,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     grade.add_argument("--force", action="store_true", help="replace a gradebook even if that loses marks")
     grade.set_defaults(run=_grade)
 
+    site = commands.add_parser("site", help="write notebooks as web pages with live views, which need no Python")
+    site.add_argument("notebooks", type=Path, nargs="*", metavar="NOTEBOOK", help="default: the lessons")
+    site.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
+    site.set_defaults(run=_site)
+
     app = commands.add_parser("app", help="serve the linked views on this computer, without code cells")
     app.add_argument("data", nargs="?", default="hald_cement", metavar="DATASET or FILE", help="default: %(default)s")
     app.add_argument("--port", type=int, default=8866, help="default: %(default)s, or the next that is free")
@@ -123,6 +128,14 @@ def _grade(options: argparse.Namespace) -> int:
         submissions = collect(options.submissions, options.out, options.roster)
         lines = grade_into(options.out, assignment, submissions, roster, options.join, options.use, options.force)
     print(*lines, sep="\n")
+    return 0
+
+
+def _site(options: argparse.Namespace) -> int:
+    from labkit.website.building import build_site
+
+    size = build_site(options.notebooks, options.out)
+    print(f"wrote {size / 1e6:.1f} MB. Open {options.out / 'index.html'}, or put the whole folder on any web host.")
     return 0
 
 

@@ -12,7 +12,12 @@ from markupsafe import Markup
 @lru_cache(maxsize=1024)
 def as_html(text: str) -> Markup:
     """Any HTML in the text is shown as text."""
-    return Markup(_converter()(text))
+    return Markup(_converter(True)(text))
+
+
+def notebook_html(text: str) -> Markup:
+    """For a notebook whose author is publishing it. As in Jupyter, its HTML stays HTML."""
+    return Markup(_converter(False)(text))
 
 
 def as_inline_html(text: str) -> Markup:
@@ -22,11 +27,11 @@ def as_inline_html(text: str) -> Markup:
 
 
 @cache
-def _converter() -> Callable[[str], Any]:
+def _converter(escapes: bool) -> Callable[[str], Any]:
     import mistune  # slow to import, and few pages need it
 
-    renderer = mistune.HTMLRenderer(escape=True)
-    converter = mistune.create_markdown(renderer=renderer, plugins=["math", "table"])
+    renderer = mistune.HTMLRenderer(escape=escapes)
+    converter = mistune.create_markdown(renderer=renderer, plugins=["math", "table", "strikethrough"])
     renderer.register("inline_math", lambda _, latex: _mathml(latex, "inline"))
     renderer.register("block_math", lambda _, latex: _mathml(latex, "block"))
     return converter

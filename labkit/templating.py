@@ -25,8 +25,12 @@ def render(template: str, /, **values: object) -> str:
     return _environment().get_template(template).render(values)
 
 
-def write_page(file: str | os.PathLike[str], template: str, /, **values: object) -> Path:
+def require_page_name(file: object, example: str) -> None:
     """The ending is insisted on, so that a slip cannot write a page over a table or a notebook."""
     if not isinstance(file, str | os.PathLike) or Path(file).suffix.lower() not in (".html", ".htm"):
-        raise LabkitError(f'Give a file name that ends in .html, such as "{template}"; got {file!r}.')
+        raise LabkitError(f'Give a file name that ends in .html, such as "{example}"; got {file!r}.')
+
+
+def write_page(file: str | os.PathLike[str], template: str, /, **values: object) -> Path:
+    require_page_name(file, template)
     return write_atomically(file, render(template, **values))

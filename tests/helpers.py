@@ -1,7 +1,11 @@
 """Seeded problems, and slow but plain answers to check labkit against."""
 
+import ast
+import contextlib
+import io
 import json
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +14,7 @@ import statsmodels.formula.api as smf
 
 import labkit as lk
 from labkit.scene.panels import Cell
+from labkit.views.instructions import RESET, action_for
 
 VIEW_CLASSES = [name for name in lk.__all__ if lk.View in getattr(getattr(lk, name), "__mro__", ())[1:]]
 _event_ids = count()
@@ -94,3 +99,26 @@ def visit_every_page(view):
     for menu in [each for each in descendants(view) if getattr(each, "description", None) == "Page"] or [pages(view)]:
         for _, page in menu.options:
             menu.value = page
+
+
+# Working through a lesson
+
+LESSONS = sorted((Path(__file__).parents[1] / "lessons").glob("0*.ipynb"))
+
+
+def shown_by(notebook, names):
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and (statements := ast.parse(cell.source).body):
+            *first, last = statements
+            with contextlib.redirect_stdout(io.StringIO()):
+                exec(ast.unparse(first if isinstance(last, ast.Expr) else statements), names)
+                value = eval(ast.unparse(last), names) if isinstance(last, ast.Expr) else None
+            yield value
+
+
+def obey(view, instruction):
+    if instruction == RESET:
+        control(view, RESET).click()
+    else:
+        send(view, *action_for(instruction, view.current_scene()))
+        assert not status(view).startswith("Nothing changed")

@@ -1,32 +1,15 @@
 """Each lesson is worked through as its text says, with no browser. nbval compares its stored outputs."""
 
-import ast
-import contextlib
-import io
 import re
-from pathlib import Path
 
 import nbformat
 import pytest
-from helpers import control, send, status
+from helpers import LESSONS, obey, shown_by
 
 import labkit as lk
 from labkit.asking.widgets import Card
 from labkit.homework.assignment import BUILT_IN as ASSIGNMENTS
 from labkit.questions.banks import BUILT_IN, find_bank
-from labkit.views.instructions import RESET, action_for
-
-LESSONS = sorted((Path(__file__).parents[1] / "lessons").glob("0*.ipynb"))
-
-
-def shown_by(notebook, names):
-    for cell in notebook.cells:
-        if cell.cell_type == "code" and (statements := ast.parse(cell.source).body):
-            *first, last = statements
-            with contextlib.redirect_stdout(io.StringIO()):
-                exec(ast.unparse(first if isinstance(last, ast.Expr) else statements), names)
-                value = eval(ast.unparse(last), names) if isinstance(last, ast.Expr) else None
-            yield value
 
 
 def check_question(asked, view, names):
@@ -35,11 +18,7 @@ def check_question(asked, view, names):
     if asked.is_goal:
         assert asked.judge(view.timeline.now if settings.clicks else names[settings.uses]).right is False
     for instruction in settings.clicks:
-        if instruction == RESET:
-            control(view, RESET).click()
-        else:
-            send(view, *action_for(instruction, view.current_scene()))
-            assert not status(view).startswith("Nothing changed")
+        obey(view, instruction)
     if asked.is_goal and settings.clicks:
         assert asked.judge(view.timeline.now).right
     elif asked.key and not settings.predict:
@@ -55,10 +34,10 @@ def test_every_question_can_be_answered_by_doing_what_it_says(path):
     for value in shown_by(notebook, names):
         view = value if isinstance(value, lk.View) else view
         if isinstance(value, Card):
-            cards.append((value.card["shows"], value._name))
-            bank = value._bank
-            if value.card["shows"] == "question":
-                check_question(value._asked, view, names)
+            cards.append((value.shows, value._name))
+            bank = value.bank
+            if value.shows == "question":
+                check_question(value.asked, view, names)
     assert [name for shows, name in cards if shows == "question"] == list(bank.asked)
     guesses = {name for name, asked in bank.asked.items() if asked.settings.predict}
     assert {name for shows, name in cards if shows == "outcome"} == guesses

@@ -23,7 +23,7 @@ from labkit.regression.influence import Influence
 from labkit.regression.least_squares import LeastSquares
 from labkit.regression.partial import partial_residuals
 from labkit.text import summary
-from labkit.text.verdicts import findings
+from labkit.text.verdicts import HOW_JUDGED, findings
 
 _INTERVAL = ["estimate", "std_error", "ci_low", "ci_high"]
 
@@ -331,7 +331,7 @@ class Fit(Result):
             for each in findings(self._fit)
         }
         columns = ["verdict", "size", "meaning", "statistic", "p_value", "remedy"]
-        return noted(pd.DataFrame.from_dict(rows, "index", columns=columns), unshown=["size", "statistic"])
+        return noted(pd.DataFrame.from_dict(rows, "index", columns=columns), HOW_JUDGED, unshown=["size", "statistic"])
 
     def partial_residuals(self, term: str) -> "pd.Series[float]":
         """The residuals with one term's whole contribution, b·x, put back. They are not centred.

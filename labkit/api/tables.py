@@ -36,12 +36,27 @@ def as_text(heading: str, shown: pd.DataFrame, notes: Sequence[str]) -> str:
     return "\n".join(filter(None, [heading, shown.to_string() if len(shown) else "", *notes]))
 
 
-def as_html(heading: str, shown: pd.DataFrame, notes: Sequence[str]) -> str:
+def as_html(heading: str, shown: pd.DataFrame, notes: Sequence[str], words: Sequence[object] = ()) -> str:
+    """The columns of `words` are set to the left, and a problem among them stands out."""
+
+    def cell(name: object, text: object) -> str:
+        style = "text-align: left" + ("; font-weight: bold; color: #d55e00" if text == "problem" else "")
+        return f'<td style="{style}">{escape(str(text))}</td>' if name in words else f"<td>{escape(str(text))}</td>"
+
+    corner = shown.index.name or shown.columns.name or ""
+    head = "".join(
+        f'<th style="text-align: {"left" if name in words else "right"}">{escape(str(name))}</th>'
+        for name in shown.columns
+    )
+    rows = "".join(
+        f"<tr><th>{escape(str(label))}</th>{''.join(map(cell, shown.columns, texts))}</tr>"
+        for label, *texts in shown.itertuples(name=None)
+    )
+    first = f"<th>{escape(str(corner))}</th>" if corner else "<td></td>"
+    table = f"<table><thead><tr>{first}{head}</tr></thead><tbody>{rows}</tbody></table>" if rows else ""
     above = f"<p><code>{escape(heading)}</code></p>" if heading else ""
-    with pd.option_context("display.max_colwidth", None):
-        body = shown.to_html(border=0) if len(shown) else ""
     # The classes keep MathJax from reading a name with $ in it as mathematics.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{above}{body}<p>{"<br>".join(map(escape, notes))}</p></div>'
+    return f'<div class="tex2jax_ignore mathjax_ignore">{above}{table}<p>{"<br>".join(map(escape, notes))}</p></div>'
 
 
 class Table(pd.DataFrame):
@@ -63,7 +78,9 @@ class Table(pd.DataFrame):
         return as_text("", self._texts(), self._notes)
 
     def _repr_html_(self) -> str | None:
-        return as_html("", self._texts(), self._notes) if len(self) <= MOST_SHOWN else None
+        if len(self) > MOST_SHOWN:
+            return f"{super()._repr_html_()}{as_html('', pd.DataFrame(), self._notes)}"  # type: ignore[misc]
+        return as_html("", self._texts(), self._notes, list(self.select_dtypes(exclude="number").columns))
 
 
 def noted(table: pd.DataFrame, *notes: str, unshown: Sequence[str] = ()) -> pd.DataFrame:

@@ -96,7 +96,7 @@ class Card(anywidget.AnyWidget):
 
     def __init__(self, shows: str, bank: Bank, asked: Asked | None) -> None:
         super().__init__()
-        self._shows, self._bank, self._asked, self._answers = shows, bank, asked, Answers.of(bank)
+        self.shows, self.bank, self.asked, self._answers = shows, bank, asked, Answers.of(bank)
         self._name = asked.question.name if asked else ""
         self._mark = "-".join(["labkit-still", shows, bank.name.encode().hex(), self._name])
         self._outputs: list[Any] = []
@@ -119,10 +119,10 @@ class Card(anywidget.AnyWidget):
             self._answers.sign(str(value))
         elif action == "clear":
             self._answers.clear()
-        elif self._asked and action == "reveal":
-            self._answers.reveal(self._asked)
-        elif self._asked:
-            self._answers.add(self._asked, self._asked.judge(_yours(self._asked) if self._asked.is_goal else value))
+        elif self.asked and action == "reveal":
+            self._answers.reveal(self.asked)
+        elif self.asked:
+            self._answers.add(self.asked, self.asked.judge(_yours(self.asked) if self.asked.is_goal else value))
 
     def _follow(self, changed: str) -> None:
         if not changed or self._name in ("", changed):
@@ -133,15 +133,15 @@ class Card(anywidget.AnyWidget):
 
     def _draw(self) -> None:
         record = self._answers.record
-        card = {"shows": self._shows, "mark": self._mark, "refusal": self._refusal, "replies": self._replies}
-        if self._asked:
-            answer = self._answers.to(self._asked)
-            card |= {"question": cards.question_card(self._asked), "answer": cards.answer_card(answer)}
+        card = {"shows": self.shows, "mark": self._mark, "refusal": self._refusal, "replies": self._replies}
+        if self.asked:
+            answer = self._answers.to(self.asked)
+            card |= {"question": cards.question_card(self.asked), "answer": cards.answer_card(answer)}
             if answer.attempts or answer.revealed:
-                card["worked"] = self._worked(self._asked)
+                card["worked"] = self._worked(self.asked)
         else:
             answers = {name: cards.answer_card(each) for name, each in record.answers.items()}
-            card |= cards.review_card(self._bank) | {"answers": answers, "student": record.student}
+            card |= cards.review_card(self.bank) | {"answers": answers, "student": record.student}
         self.card = card
 
     def _worked(self, asked: Asked) -> str:
@@ -158,12 +158,12 @@ class Card(anywidget.AnyWidget):
         return {"text/plain": repr(self), "text/html": html, RECORD: stamp}
 
     def __repr__(self) -> str:
-        if not self._asked:
-            done = sum(bool(self._answers.to(each).attempts) for each in self._bank.asked.values())
-            return f"You have answered {done} of {len(self._bank.asked)} questions in this lesson."
-        if self._shows == "outcome":
+        if not self.asked:
+            done = sum(bool(self._answers.to(each).attempts) for each in self.bank.asked.values())
+            return f"You have answered {done} of {len(self.bank.asked)} questions in this lesson."
+        if self.shows == "outcome":
             return "What happened? Run this cell in JupyterLab to set it beside your guess."
-        return f"{self.card['question']['role']}. {self._asked.question.prompt}"
+        return f"{self.card['question']['role']}. {self.asked.question.prompt}"
 
     def _ipython_display_(self) -> None:
         live = self._repr_mimebundle_() or ({}, {})

@@ -52,7 +52,8 @@ class Picture:
         if self._outputs:
             self._timer = threading.Timer(PAUSE_SECONDS, self._refresh, [scene])
             self._timer.daemon = True
-            self._timer.start()
+            with suppress(RuntimeError):  # where Python has no threads, the first picture stays
+                self._timer.start()
 
     def cancel(self) -> None:
         timer, self._timer = self._timer, None

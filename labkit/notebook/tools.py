@@ -11,7 +11,6 @@ from labkit.analysis import storage
 from labkit.analysis.history import Way
 from labkit.analysis.session import Bookmark
 from labkit.errors import LabkitError
-from labkit.pages.path_page import write_path_page
 from labkit.scene.controls import Button, Control, Menu, Switch, Text
 from labkit.scene.panels import Scene, only_words
 from labkit.views.screen import chosen
@@ -76,7 +75,7 @@ class Tools:
         marked = chosen(self._marked, self.bookmarks) if self.bookmarks else None
         keep: list[Control] = [
             Button("/analysis", "Save analysis", tip="One file with the data, your work and the bookmarks"),
-            Button("/report", "Report", tip="One printable page about the model on screen"),
+            Button("/report", "Report", tip="A printable report of the model on screen"),
             Button("/path", "Path page", tip="The selection as a page with Back and Next"),
             Text("/bookmark", "Bookmark this as", "", "a name", "Add"),
             Menu("/marked", "Bookmark", marked, self.bookmarks, shown=bool(marked)),
@@ -144,6 +143,8 @@ class Tools:
         return self.deliver(self._named("report.html"), lambda path: write_report(self._linked.now, path))
 
     def on_path(self, _: None) -> str:
+        from labkit.pages.path_page import write_path_page  # likewise
+
         return self.deliver(self._named("path.html"), lambda path: write_path_page(self._linked.now.analysis, path))
 
     def _named(self, name: str) -> str:

@@ -174,6 +174,27 @@ class View(CellOutput):
             self._of_data, file, question=question, interpretation=interpretation, conclusion=conclusion
         )
 
+    def export(self, file: str | os.PathLike[str]) -> Path:
+        """Write this view as one page that answers to clicks, with no Python and no network. It shows the data.
+
+        It starts as the view is now, and holds the screens that are likeliest to follow.
+
+        Parameters
+        ----------
+        file : str or path
+            It must end in .html.
+
+        Examples
+        --------
+        >>> lk.ModelBuilder("y ~ x1 + x2", cement).export("terms.html").name
+        'terms.html'
+        """
+        from labkit.pages.live import write_view_page  # its questions need pydantic, which is slow to import
+
+        screen = self.timeline.now
+        formula = str(screen.analysis.design.formula) if isinstance(screen, AnalysisScreen) else ""
+        return write_view_page(screen, file, screen.title or screen.page, formula)
+
     def figure(self, chart: str | int | None = None) -> "Figure":
         """What is on screen, as a matplotlib Figure.
 

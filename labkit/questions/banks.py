@@ -142,6 +142,8 @@ class Asked:
         question, data = self.question, self.bank.data
         if is_blank(value):
             raise LabkitError("Type your answer in the box first.")
+        if self.settings.predict and isinstance(value, str):
+            value = value.strip().removesuffix("%") if question.kind == "number" else value
         given = question.read(value, data)
         shown = f"{given:.10g}" if question.kind == "number" else question.show(given)
         if self.settings.predict or not self.key:

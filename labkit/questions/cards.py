@@ -22,7 +22,7 @@ def question_card(asked: Asked) -> dict[str, Any]:
         "topic": settings.topic or question.name.replace("_", " "),
         "choices": [[each, as_inline_html(each)] for each in question.choices],
         "how": how,
-        "tries": TRIES,
+        "tries": 2 * TRIES if asked.is_goal else TRIES,  # a goal is often checked too soon
     }
 
 

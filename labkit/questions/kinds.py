@@ -14,6 +14,7 @@ import pandas as pd
 
 from labkit.api.selection import Path
 from labkit.errors import LabkitError, suggestion
+from labkit.formats import listing
 from labkit.formula.terms import parse
 from labkit.questions import near_misses
 from labkit.text.narration import signed
@@ -132,6 +133,10 @@ class Number(Kind):
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> float:
         single = _single(value)
+        if isinstance(single, str) and re.fullmatch(r"\s*[-−+]?[\d.]+,[\d.,]+\s*", single):
+            raise LabkitError(
+                f"Write the number with no comma, and with a point for any decimals; got {single[:40]!r}."
+            )
         try:
             number = float(single.replace("−", "-") if isinstance(single, str) else single)  # type: ignore[arg-type]
         except (TypeError, ValueError, OverflowError):
@@ -201,6 +206,8 @@ class Cases(Kind):
         for typed in (str(item).strip() for item in items if item != "and"):
             if not (label := by_spelling.get(typed) or by_spelling.get(typed.casefold().removesuffix(".0"))):
                 advice = f"The labels run from {known[0]} to {known[-1]}." if numbered else suggestion(typed, known)
+                if not numbered and (alike := [each for each in known if typed.casefold() in each.casefold()]):
+                    advice = f"Give the whole name: {listing(alike)} {'has' if len(alike) == 1 else 'have'} that in it."
                 raise LabkitError(f"No case has the label {typed[:40]}. {advice}")
             labels.add(label)
         return [label for label in known if label in labels]
@@ -217,6 +224,8 @@ class Terms(Kind):
 
     def read(self, value: object, question: Question, data: pd.DataFrame) -> list[str]:
         terms = getattr(value, "terms", value) if not isinstance(value, pd.DataFrame | pd.Series) else value
+        if isinstance(terms, str) and not any(" and " in str(name) for name in data.columns):
+            terms = terms.replace(" and ", ", ")
         if (items := _items(terms.rpartition("~")[2] if isinstance(terms, str) else terms, ",+")) is None:
             raise self.refuse(value, question)
         return list({key: name for item in items for key, name in _terms(item, data).items()}.values())
@@ -285,7 +294,9 @@ def _terms(text: object, data: pd.DataFrame) -> dict[Hashable, str]:
     try:
         formula = parse(f"the_response ~ {code}", (*columns, "the_response"))
     except LabkitError:
-        raise LabkitError(f"{text[:60]!r} is not a term. {suggestion(text, columns)}") from None
+        lacks_commas = len(words := text.split()) > 1 and words[0] in columns
+        advice = "Put a comma between one term and the next." if lacks_commas else suggestion(text, columns)
+        raise LabkitError(f"{text[:60]!r} is not a term. {advice}") from None
     return {frozenset(term.variables): term.code for term in formula.terms}
 
 

@@ -41,7 +41,7 @@ def of_set(given: set[Hashable], key: set[Hashable], noun: str) -> str:
 def of_labels(given: Sequence[str], key: Sequence[str], labels: Sequence[str]) -> str:
     positions = {str(labels.index(label)) for label in key}
     if given and set(given) == positions:
-        return "Those are positions, counted from 0. Give the labels, as the table shows them on its left."
+        return "Check each case's label, as the table or the plot shows it. Positions, counted from 0, are not labels."
     return of_set(set(given), set(key), "case")
 
 

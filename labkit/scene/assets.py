@@ -13,9 +13,11 @@ def _script(*modules: str) -> str:
     return re.sub(r"^(import [^;]*;|export (?!default))", "", _read(*(f"{name}.js" for name in modules)), flags=re.M)
 
 
-BOARD = _script("dom", "marks", "input", "chart", "panels", "board")
-WIDGET = BOARD + _script("shell", "notebook", "ahead", "widget")
+_BOARD = _script("dom", "marks", "input", "chart", "panels", "board")
+WIDGET = _BOARD + _script("shell", "notebook", "ahead", "widget")
 UPLOAD = _script("dom", "upload")
 QUESTION = _script("dom", "notebook", "question", "question_widget")
+PAGE = _BOARD + _script("shell", "question", "recorded", "page_controls", "page_view", "page_questions", "page")
 STYLE = _read("colours.css", "board.css", "controls.css")
 QUESTION_STYLE = _read("colours.css", "question.css")
+PAGE_STYLE = STYLE + _read("question.css", "page.css")

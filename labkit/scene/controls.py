@@ -102,6 +102,7 @@ class Slider(Control):
 @dataclass(frozen=True)
 class Number(Control):
     step: float = 1
+    usual: tuple[float, ...] = ()  # what the web edition offers, where nothing can be typed
 
 
 @dataclass(frozen=True)

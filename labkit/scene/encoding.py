@@ -22,6 +22,12 @@ def encode(scene: Scene, **extras: Any) -> dict[str, Any]:
     return {"scene": json.dumps({"rows": rows, **extras}, separators=(",", ":")), "numbers": numbers.tobytes()}
 
 
+def encode_panel(panel: Panel) -> tuple[dict[str, Any], Any]:
+    """With a block of numbers of its own."""
+    encoder = _Encoder()
+    return encoder.panel(panel), np.concatenate([*encoder.arrays, []])
+
+
 class _Encoder:
     """Positions become shares of the plot's width and height, so the browser needs no scales to draw them."""
 

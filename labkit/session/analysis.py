@@ -304,7 +304,7 @@ class Analysis:
         return self._session.now.code(language, {})
 
     def report(self, file: File, question: str = "", interpretation: str = "", conclusion: str = "") -> pathlib.Path:
-        """Write one printable page: the model, the exclusions, the diagnostics and the cautions that apply.
+        """Write one printable file: the model, the exclusions, the diagnostics and the cautions that apply.
 
         Parameters
         ----------

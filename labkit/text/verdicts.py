@@ -18,6 +18,10 @@ FINE, HINT, SMALL, PROBLEM, UNKNOWN = "fine", "a hint", "real but small", "probl
 STRONG, WEAK = 0.01, 0.05
 LEAST_BEND, LEAST_RATIO, LEAST_CORRELATION, MOST_STRAIGHTNESS = 0.02, 1.4, 0.15, 0.98  # sizes that matter
 LEAST_DF = 3
+HOW_JUDGED = (
+    "A hint needs p < 0.05, and a problem p < 0.01, with a size that matters. "
+    "For curvature in one of several terms, p is first multiplied by their number."
+)
 
 
 class Finding(NamedTuple):
@@ -85,6 +89,8 @@ def _spread(checks: Checks) -> Finding:
     test = checks.spread()
     meaning = f"the residuals are {formats.fixed(test.size, 1)} times as wide at one end as at the other"
     remedy = "Try the log or the square root of the response, or give the noisier cases less weight."
+    if checks.fit.formula.response.function:
+        remedy = "Try another power of the response, or give the noisier cases less weight."
     return _finding("spread", test, _judged(test.p_value, test.size > LEAST_RATIO), meaning, remedy)
 
 
@@ -124,7 +130,9 @@ def _collinearity(checks: Checks) -> Finding:
     largest = float(vifs.max())
     verdict = PROBLEM if largest > SERIOUS_VIF else HINT if largest > MODERATE_VIF else FINE
     meaning = f"the largest VIF is {formats.fixed(largest, 1)}, for {fit.terms[vifs.argmax()]}"
-    remedy = "It widens the slopes' intervals, and does predictions little harm. Leave out a term, or try lk.shrink."
+    remedy = (
+        "Overlap widens the intervals, but hardly harms predictions. You could leave out one of the terms that overlap."
+    )
     if len(fit.formula.sources) - 1 < len(fit.terms):  # some column is in several terms
         remedy = (
             "A product or a square overlaps with its own parts. Try center() on those, which changes no fitted value."

@@ -51,6 +51,7 @@ class AnalysisScreen(Screen):
     found: int | None = None  # the row that was looked up by name
 
     languages: ClassVar[Mapping[str, str]] = LANGUAGES
+    shows_earlier_model: ClassVar[bool] = False
     code_hint = "Give your table the name data first. This code then leaves the model on screen in fit."
 
     def with_analysis(self, analysis: Snapshot) -> Self:
@@ -94,6 +95,14 @@ class AnalysisScreen(Screen):
 
     def is_slow(self) -> bool:
         return self.analysis.design.factored.rows.size > QUICK_NUMBERS
+
+    def without_history(self) -> Self:
+        state = self.analysis.state
+        in_order = tuple(sorted(state.exclusions, key=lambda each: each.row))
+        compared = state.compared if self.shows_earlier_model else None
+        if (in_order, compared) == (state.exclusions, state.compared):
+            return self
+        return replace(self, analysis=self.analysis.with_state(exclusions=in_order, compared=compared))
 
     def item_names(self) -> Sequence[str]:
         return self.analysis.design.labels

@@ -79,7 +79,7 @@ def box_cox_scene(analysis: Snapshot, family: BoxCox, power: float) -> Scene:
     normal = Chart("normal", "Normal QQ plot", across, up, marks, [])
     (best, low, high), (powers, heights) = family.best, family.profile
     top, shown = family.log_likelihood(best), np.abs(powers) <= 2.001
-    x, y = Axis.covering("Power", [-2, 2]), Axis.covering("Log-likelihood, less its peak", heights[shown] - top, 0)
+    x, y = Axis.covering("Power", [-2, 2]), Axis.covering("Fit (log-likelihood; 0 is best)", heights[shown] - top, 0)
     marks = [Bars([low], [high], [y.low], [y.high], "faint"), Line(powers, heights - top, "group0")]
     marks.append(Points([power], [family.log_likelihood(power) - top], size=1.2))
     profile = Chart("profile", "Which power suits the data?", x, y, marks, [Key("95% interval", "bar", "faint")])

@@ -52,6 +52,7 @@ class TermsScreen(AnalysisScreen):
 
 class BuilderScreen(TermsScreen):
     title = "Terms"
+    shows_earlier_model = True
 
     def pages(self) -> tuple[str, ...]:
         return "Coefficients", "Correlations"

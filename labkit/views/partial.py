@@ -118,12 +118,12 @@ def _explanation(fit: LeastSquares, term: str, stage: int) -> str:
     return (
         f"This plot mixes two things: what {term} has to do with {response}, "
         f"and what comes along with it from {others}.",
-        f"Fit the whole model. For each case, the grey mark is the part of the fit that does not involve {term}. "
-        "The stem up or down to the case is what that part leaves over.",
+        f"Fit the whole model. For each case, the small grey mark is the share of everything but {term}. "
+        "The stem from there to the case's own dot is what is left.",
         "Subtract that part from every case, so that all the stems start at 0. What is left is the partial residual: "
         f"{response} with {others} accounted for.",
         f"Both lines have the model's slope, {slope}. If the smooth bends away from the line, transform {term}. "
-        f"The added-variable plot also adjusts x, so it shows how firmly the data hold that slope.{caution}",
+        f"The plot on the right takes the others out of {term} too.{caution}",
     )[stage]
 
 

@@ -31,7 +31,7 @@ from labkit.views.screen import chosen
 GRID_POINTS = 50
 MOST_PANELS, MOST_IN_A_ROW = 10, 5
 MOST_LEVELS = 20  # in a panel
-INTERVALS = {"the mean": "confidence", "one new case": "prediction"}
+INTERVALS = {"the line": "confidence", "one new case": "prediction"}
 Value = float | str
 
 
@@ -191,7 +191,10 @@ class ProfilerScreen(AnalysisScreen):
         lines = [line for line in (charts[:split], charts[split:]) if line]
         for chart in (chart for line in lines for chart in line[1:]):
             chart.y = replace(y, label="")
-        hint = "Drag a triangle, or click a level. Dashes are an extrapolation. If another panel tilts, they interact."
+        hint = (
+            "Drag a triangle, or click a dot. If that makes another panel's line steeper or flatter, the two interact."
+        )
+        hint += " Dashes are an extrapolation."
         caveat = "Choose a predictor under Set to see more." if len(names) > MOST_PANELS else ""
         rows = [
             Row(4.4, [_verdict(self.analysis, profile, self.interval)]),
@@ -213,7 +216,9 @@ class ProfilerScreen(AnalysisScreen):
             marks: list[Mark] = [level(x, height, dashed=True), segments(at, low, at, high, "group0", 3), dots]
             return Chart(key, title, x, y, marks, click="level", small=True)
         *grid, here = np.log10([*sweep, now]) if each.is_logged else np.array([*sweep, now], float)
-        x = (Axis.logarithmic if each.is_logged else Axis.covering)(label, grid, ticks=4)
+        x = (Axis.logarithmic if each.is_logged else Axis.covering)(
+            f"{label}, log scale" if each.is_logged else label, grid, ticks=4
+        )
         marks = [band(grid, low, high, "group0"), level(x, height, "faint"), upright(here, y, "faint")]
         marks += [
             Line(grid, middle, "group0", True, 1.2),
@@ -253,11 +258,14 @@ def _response_name(profile: Profile) -> str:
 
 def _response_axis(analysis: Snapshot, profile: Profile) -> Axis:
     """It covers the data and the chosen case, and so mostly holds still during a drag."""
+    y, margin = analysis.design.y, 2 * np.nan_to_num(analysis.fit.sigma)
+    reach = np.array([y.min() - margin, y.max() + margin])
     label, observed = (
         with_units(analysis, _response_name(profile)),
-        profile.on_axis(profile.in_units(analysis.design.y)),
+        profile.on_axis(profile.in_units(reach)),
     )
-    return (Axis.logarithmic if profile.is_logged else Axis.covering)(label, observed, profile.heights[:, 0])
+    heights = observed, profile.heights[:, 0]
+    return Axis.logarithmic(f"{label}, log scale", *heights) if profile.is_logged else Axis.covering(label, *heights)
 
 
 def _verdict(analysis: Snapshot, profile: Profile, interval: str) -> Note:
@@ -268,10 +276,10 @@ def _verdict(analysis: Snapshot, profile: Profile, interval: str) -> Note:
             "warn",
         )
     name, (estimate, low, high) = _response_name(profile), map(formats.number, profile.values[:, 0])
-    middle, units = "median" if can_undo(profile.response) else "mean", analysis.units.get(name, "")
+    middle = "median" if can_undo(profile.response) else "mean"
     whose = "one new case" if interval == "prediction" else f"the {middle}"
     text = (
-        f"Predicted {middle} {name}: {f'{estimate} {units}'.strip()}. The 95% interval for {whose} is {low} to {high}."
+        f"Predicted {middle} {with_units(analysis, name)}: {estimate}. The 95% interval for {whose} is {low} to {high}."
     )
     warning = extrapolations(analysis.fit, profile.table.head(1), profile.rows[:1])
     return Note("verdict", f"{text}\n{warning}".strip(), "warn" if warning else "lead")

@@ -35,6 +35,7 @@ class RidgeScreen(AnalysisScreen):
     lasso: float | None = None  # its penalty; by default the least on the slider
 
     title = RIDGE
+    code_hint = "Give your table the name data first. The code puts least squares in fit, and then shrinks its slopes."
     setting_words: ClassVar[Mapping[str, str]] = {"penalty": "the penalty", "lasso": "the penalty"}
 
     def pages(self) -> tuple[str, ...]:

@@ -20,11 +20,12 @@ class RuleScreen(AnalysisScreen):
         criteria = {_TEST_LABELS.get(name) or CRITERIA[name].label: name for name in SELECTION_CRITERIA}
         enter, remove = _THRESHOLD_LABELS.get(rule.criterion, _THRESHOLD_LABELS["p"])
         step, method = 0.5 if rule.criterion == "f" else 0.01, "stepwise" if every_method else rule.method
+        usual = (2.0, 4.0, 6.0) if rule.criterion == "f" else (0.01, 0.05, 0.1, 0.15, 0.25)
         return [
             Menu("method", "Method", rule.method, {name.capitalize(): name for name in METHODS}),
             Menu("criterion", "by", rule.criterion, criteria),
-            Number("enter", enter, rule.enter, step, enabled=rule.by_test and method != "backward"),
-            Number("remove", remove, rule.remove, step, enabled=rule.by_test and method != "forward"),
+            Number("enter", enter, rule.enter, step, usual, enabled=rule.by_test and method != "backward"),
+            Number("remove", remove, rule.remove, step, usual, enabled=rule.by_test and method != "forward"),
         ]
 
     def on_method(self, method: str) -> Self:

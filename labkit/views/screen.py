@@ -86,6 +86,10 @@ class Screen:
         """Whether drawing may take over a tenth of a second. Such a screen is never drawn ahead of a click."""
         return False
 
+    def without_history(self) -> Self:
+        """Without whatever tells only how it was reached. The web edition records two such screens as one."""
+        return self
+
     def code(self, language: str) -> str:
         raise LabkitError("This view has no code to show.")
 

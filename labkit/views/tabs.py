@@ -77,6 +77,9 @@ class TabsScreen(AnalysisScreen):
     def draw(self) -> Scene:
         return self.open.finished(self.open.draw())
 
+    def without_history(self) -> Self:
+        return self
+
     def is_slow(self) -> bool:
         return self.open.is_slow()
 

@@ -189,6 +189,6 @@ def _splits(earlier: list[tuple[int, Curves, int]]) -> Table:
         size = min(wanted, curves.most)
         errors = (formats.number(each[size], 3) for each in (curves.cross_validated, curves.tested))
         rows.append([str(number), str(size), *errors, str(curves.tested.argmin())])
-    head = [["Split", "Your size", "Cross-validated", "Test", "Best size"]]
+    head = [["Split", "Your size", "Cross-validated", "Test", "Best on this test"]]
     waiting: list[Cells] = [[Cell("None yet", "muted", span=5)]]
     return Table("splits", "Your commitments", columns("<0.8 >1 >1.4 >1 >1"), head, rows or waiting, folds="11111")

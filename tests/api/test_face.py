@@ -21,7 +21,9 @@ PUBLIC |= {
     for name in vars(kind)
     if not name.startswith("_") and callable(getattr(kind, name))
 }
-PUBLIC |= {f"View.{name}": getattr(lk.View, name) for name in ("answers", "code", "report", "figure", "save_figure")}
+PUBLIC |= {
+    f"View.{name}": getattr(lk.View, name) for name in ("answers", "code", "report", "export", "figure", "save_figure")
+}
 MADE_FOR_USERS = (lk.Fit, lk.Path, Stability, Huber, Shrunk, lk.LabkitError)
 
 

@@ -86,7 +86,7 @@ def test_the_profiler_shows_an_interaction_in_the_other_panel(people):
 def test_the_profiler_undoes_a_log(mammals):
     view = lk.Profiler("log(Brain) ~ log(Body)", mammals, at={"body": 10})
     want = np.exp(smf.ols("np.log(Brain) ~ np.log(Body)", mammals).fit().predict(pd.DataFrame({"Body": [10]}))[0])
-    assert panel(view, "verdict").text.startswith(f"Predicted median Brain: {want:.4g} g.")
+    assert panel(view, "verdict").text.startswith(f"Predicted median Brain (g): {want:.4g}.")
     control(view, "to").value = -1
     assert status(view).startswith("Nothing changed") and panel(view, "profile-Body").title == "Body = 10"
 

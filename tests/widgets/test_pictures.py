@@ -74,10 +74,10 @@ def test_halds_opening_puzzle(cement):
 
 def test_the_map_shows_that_forward_selection_misses_the_best_pair(cement):
     view = lk.SelectionStepper("y ~ .", cement, page="Map")
+    control(view, "Last").click()
     assert panel(view, "verdict").text.endswith(
         "The model with the best Cp (2.68) is x1 + x2. Forward never visits it."
     )
-    control(view, "Last").click()
     moves, forward, *_ = panel(view, "map").marks
     assert (len(moves.x) // 3, list(forward.x)) == (4 * 2**3, [0, 1, 2, 3])  # the edges of a cube of four dimensions
     send(view, "use", view.current_scene().names.index("x2 + x3"))

@@ -59,7 +59,7 @@ export class Card {
     if (card.shows === "review") this.drawReview(card);
     else if (card.shows === "outcome") this.drawOutcome(card);
     else this.drawQuestion(card);
-    if (card.refusal) put(make("p", "lk-wrong", this.feedback), { text: card.refusal });
+    if (card.refusal) this.feedback.replaceChildren(put(make("p", "lk-wrong"), { text: card.refusal }));
   }
 
   /** @param {CardSpec} card */
@@ -155,9 +155,7 @@ export class Card {
     const [open, first] = [topics((attempts) => !attempts.length), topics((attempts) => attempts[0]?.right)];
     const marked = topics((attempts) => typeof attempts[0]?.right === "boolean");
     const done = `You have answered ${questions.length - open.length} of ${questions.length} questions.`;
-    const score = marked.length
-      ? ` Of the ${marked.length} that were checked, ${first.length} were right first time.`
-      : "";
+    const score = marked.length ? ` Right first time: ${first.length} of ${marked.length} checked.` : "";
     put(make("p", "lk-lead", this.feedback), { text: done + score });
     const groups = {
       "Worth another look": topics((attempts) => attempts[0]?.right === false),

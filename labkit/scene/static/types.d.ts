@@ -169,3 +169,50 @@ interface CardSpec {
   answers: Record<string, AnswerSpec>;
   student?: string;
 }
+
+/** A page's recordings, as `frames.py`, `live.py` and `replies.py` write them. */
+interface StoredView {
+  index: [number, number][];
+  grain: number;
+  verdicts: AttemptSpec[];
+  chunks: string[];
+}
+
+interface StoredFrame {
+  rows: [number, number[]][];
+  hint: number;
+  names: number;
+  details: number | null;
+  controls: number[];
+  leadsTo: Record<string, [number, string]>;
+  goals: Record<string, number>;
+}
+
+interface WholeFrame extends Frame, Pick<StoredFrame, "leadsTo" | "goals"> {
+  number: number;
+  names: string[];
+  controls: ControlSpec[][];
+}
+
+interface ControlSpec {
+  kind: string;
+  name: string;
+  label: string;
+  enabled: boolean;
+  style: string;
+  key: string;
+  value?: any;
+  tip?: string;
+  finished?: boolean;
+  decimals?: number | null;
+  options?: [string, string, boolean][];
+}
+
+interface StoredCard extends Pick<CardSpec, "shows" | "question" | "questions"> {
+  lesson: string;
+  view: number;
+  replies: [any, AttemptSpec][];
+  tolerance: number;
+  otherwise: string | null;
+  worked?: Record<string, string>;
+}

@@ -57,7 +57,7 @@ def influence_scene(
     if "data" in PAGES[page] and not above:
         hint += " Pointing shows, in pale, the fit that a click would give."
     if page == RESIDUALS:
-        hint += " The smooths should be flat, and the QQ plot mostly in its band."
+        hint += " The orange lines should be flat, and the QQ plot mostly in its band. A ring marks Cook's D over 4/n."
     if against.kind == "data" and "data" in PAGES[page]:
         hint += " Drag across the data to keep only that range."
     return Scene([*above, *rows], hint, analysis.design.labels, panels.details(), panels.cases.sampling)

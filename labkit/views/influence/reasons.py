@@ -16,7 +16,7 @@ MOST_LISTED = 200
 
 
 def reasons_scene(analysis: Snapshot) -> Scene:
-    labels, exclusions = analysis.design.labels, analysis.state.exclusions
+    labels, exclusions = analysis.design.labels, sorted(analysis.state.exclusions, key=lambda each: each.row)
     rows: list[Cells] = [
         [
             labels[each.row],

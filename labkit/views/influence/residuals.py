@@ -12,7 +12,7 @@ from labkit.regression.distributions import normal_band, normal_scores
 from labkit.regression.partial import smooth
 from labkit.scene.marks import Line, band
 from labkit.scene.panels import Cell, Cells, Row, Scene, Table, columns
-from labkit.text.verdicts import HINT, PROBLEM, Finding, findings
+from labkit.text.verdicts import HINT, HOW_JUDGED, PROBLEM, Finding, findings
 
 MOST_SMOOTHED = 1_000
 LEAST_DISTINCT = 5  # values of x, for a smooth to mean anything
@@ -58,7 +58,4 @@ def checks_table(analysis: Snapshot) -> Table:
 
 
 def checks_scene(analysis: Snapshot) -> Scene:
-    hint = (
-        "A problem needs p < 0.01 and a size that matters. Chance often gives a hint. Look at the Residuals page too."
-    )
-    return Scene([Row(31, [checks_table(analysis)])], hint)
+    return Scene([Row(31, [checks_table(analysis)])], f"{HOW_JUDGED} Look at the Residuals page too.")

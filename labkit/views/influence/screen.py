@@ -65,7 +65,7 @@ class InfluenceScreen(AnalysisScreen):
 
     def _whom(self) -> Menu:
         exclusions, labels = self.analysis.state.exclusions, self.analysis.design.labels
-        options = {labels[each.row]: each.row for each in reversed(exclusions[-MOST_LISTED:])}
+        options = {labels[row]: row for row in self.analysis.state.dropped_rows[:MOST_LISTED]}
         reasons = {each.reason for each in exclusions}
         if not reasons or "" in reasons:
             options = {"those without one": UNEXPLAINED} | options

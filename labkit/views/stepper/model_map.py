@@ -72,7 +72,8 @@ def map_scene(analysis: Snapshot, step: int) -> Scene:
         walks, int(badness.argmin()), names, f"{criterion.label} ({criterion.show(values[badness.argmin()])})"
     )
     hint = "Next makes each method's next move. Click a model to use it."
-    text = f"Step {step} of {max(map(len, walks.values()), default=1) - 1}. {text}"
+    last = max(map(len, walks.values()), default=1) - 1
+    text = f"Step {step} of {last}. {text if step == last else 'Which searches will reach the best model?'}"
     layout = [Row(2.9, [Note("verdict", text, "lead")]), Row(28.1, [chart]), *letters.key()]
     return Scene(layout, hint, names, (np.arange(len(x)), {criterion.label: values}))
 

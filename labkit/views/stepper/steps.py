@@ -1,6 +1,7 @@
 """The stepper's pages that follow one path."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,8 +25,9 @@ def step_scene(analysis: Snapshot, why: str = "", step: int | None = None) -> Sc
     below = [candidates_table(path, step, can_overrule), *([why_chart(analysis, why)] if can_overrule else [])]
     rows = _step_rows(analysis, step, False, sentence(path, step), below)
     if everyone := all_data_path(analysis):
+        # In a row of its own, this would move the point that was just clicked.
         other = _other_trail(everyone, parting(path, everyone), step if step < path.last else None)
-        rows[0].panels = [*rows[0].panels, other]  # a row of its own would move the point that was just clicked
+        rows[0].panels = [replace(rows[0].panels[0], width=1.5), other]
     hint = "Press Next" if step < path.last else "The search has ended. Press Back"
     hint += ", or overrule with a term's own button." if can_overrule else "."
     if can_overrule:

@@ -1,0 +1,1 @@
+"""`labkit site`: notebooks as static pages, with live views."""
