@@ -7,6 +7,7 @@ python run.py test     run the tests; further arguments go to pytest
 import signal
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
@@ -15,10 +16,23 @@ ENVIRONMENT = HERE / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
 
+def require_room_for_long_paths() -> None:
+    """Windows allows 260 characters by default, and JupyterLab's deepest file adds 162 to this folder's."""
+    try:
+        with tempfile.TemporaryDirectory(prefix="x" * 72, dir=HERE) as folder:
+            Path(folder, "x" * 80).touch()
+    except OSError as error:
+        sys.exit(
+            f"Cannot install in {HERE}: {error.strerror}. Move this folder to a place that you can write to, "
+            "with a path of under 97 characters, such as C:\\labkit."
+        )
+
+
 def install(extras: str) -> None:
     wanted, record = (HERE / "pyproject.toml").read_bytes(), ENVIRONMENT / f"labkit{extras}.installed"
     if record.exists() and record.read_bytes() == wanted:
         return
+    require_room_for_long_paths()
     print(f"Installing labkit in {ENVIRONMENT}. The first time takes a few minutes.", flush=True)
     if not any(ENVIRONMENT.glob("labkit*.installed")):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=sys.platform != "win32")

@@ -1,6 +1,8 @@
 """Each lesson is worked through as its text says, with no browser. nbval compares its stored outputs."""
 
 import re
+import subprocess
+import sys
 
 import nbformat
 import pytest
@@ -71,3 +73,28 @@ def test_the_worked_forward_selection_passes_and_each_half_done_one_gets_its_hin
         exec(code, names := {"lk": lk})
         attempt = asked.judge(names["my_forward"])
         assert hint in attempt.hint and attempt.right == (not hint)
+
+
+WITHOUT_THREADS = """
+import json, sys, threading
+def refuse(thread):
+    raise RuntimeError("can't start new thread")
+threading.Thread.start = refuse
+sys.modules.update(dict.fromkeys(["jupyterlab", "jupyter_server"]))
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+for lesson in sys.argv[1:]:
+    for cell in json.loads(open(lesson, "rb").read())["cells"]:
+        if cell["cell_type"] == "code":
+            shell.run_cell("".join(cell["source"])).raise_error()
+shell.user_ns["batches"].board.events = [{"id": "a", "action": "toggle", "value": 7}]
+print(shell.user_ns["batches"].dropped)
+"""
+
+
+def test_the_lessons_need_neither_a_second_thread_nor_jupyterlab(tmp_path):
+    command = [sys.executable, "-X", "utf8", "-c", WITHOUT_THREADS, *reversed(LESSONS)]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "(8,)"), done.stderr
+    assert "new thread" not in done.stdout + done.stderr

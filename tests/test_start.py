@@ -1,4 +1,8 @@
 import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -51,3 +55,16 @@ def test_a_file_is_not_a_folder(tmp_path, capsys):
     (tmp_path / "notes").write_text("")
     assert main(["start", str(tmp_path / "notes")]) == 1
     assert "is a file" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it builds a path near Linux's limit")
+def test_run_py_says_when_its_folder_is_too_deep_to_install_in(tmp_path):
+    folder = tmp_path
+    while len(str(folder)) < 3960:
+        folder /= "d" * 50
+    folder.mkdir(parents=True)
+    for name in ("run.py", "pyproject.toml"):
+        shutil.copy(Path(__file__).parents[1] / name, folder)
+    done = subprocess.run([sys.executable, folder / "run.py"], capture_output=True, text=True)
+    assert (done.returncode, "Move this folder" in done.stderr) == (1, True)
+    assert sorted(each.name for each in folder.iterdir()) == ["pyproject.toml", "run.py"]

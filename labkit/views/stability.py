@@ -1,20 +1,20 @@
 """StabilityExplorer: how often a selection repeats itself: in bootstrap samples, and without each case."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
 from labkit.analysis.snapshot import Snapshot
 from labkit.engine.arrays import Bools
-from labkit.errors import ModelError, require_whole
+from labkit.errors import ModelError
 from labkit.formats import count, listing
-from labkit.regression.resampling import MOST_SEED, bootstrap, chosen_on_all, leave_one_out, tally
+from labkit.regression.resampling import bootstrap, chosen_on_all, leave_one_out, tally
 from labkit.scene.controls import Button, Control
 from labkit.scene.panels import Cell, Cells, Gauge, Note, Row, Scene, Table, columns
 from labkit.text.narration import title
 from labkit.views.common.cases import kept_cases
 from labkit.views.rule_screen import RuleScreen
+from labkit.views.seeded import Seeded
 
 MOST_LISTED = 40
 MOST_MAPPED = 12
@@ -24,9 +24,7 @@ BOOTSTRAP, LEAVE_ONE_OUT = "Bootstrap", "Leave one out"
 
 
 @dataclass(frozen=True, kw_only=True)
-class StabilityScreen(RuleScreen):
-    seed: int = 0
-
+class StabilityScreen(RuleScreen, Seeded):
     title = "Stability"
 
     def pages(self) -> tuple[str, ...]:
@@ -36,12 +34,8 @@ class StabilityScreen(RuleScreen):
         return self.analysis.fit.candidates.factored.rows.size > QUICK_NUMBERS
 
     def controls(self) -> list[list[Control]]:
-        seed, shown = (self.seed + 1) % MOST_SEED, self.page == BOOTSTRAP
-        return [[*self.rule_controls(), Button("seed", "New samples", seed, tip="Draw fresh samples", shown=shown)]]
-
-    def on_seed(self, seed: int) -> Self:
-        require_whole("seed", seed, 0, MOST_SEED)
-        return replace(self, seed=int(seed))
+        again = Button("seed", "New samples", self.next_seed, tip="Draw fresh samples", shown=self.page == BOOTSTRAP)
+        return [[*self.rule_controls(), again]]
 
     @property
     def affordable(self) -> int:
@@ -55,7 +49,7 @@ class StabilityScreen(RuleScreen):
         study, design, rule = self.analysis.study, self.analysis.fit.candidates, self.analysis.state.rule
         if self.page == BOOTSTRAP:
             samples = study.remembered(bootstrap, design, rule, self.replicates, self.seed)
-            return bootstrap_scene(self.analysis, samples, self.replicates, chosen_on_all(design, rule))
+            return bootstrap_scene(self.analysis, samples, self.replicates, self.seed, chosen_on_all(design, rule))
         if design.n > 3 * self.affordable:
             raise ModelError(f"{design.n:,} searches are too slow for a view. Run lk.leave_one_out_selection instead.")
         models = study.remembered(leave_one_out, design, rule)
@@ -74,13 +68,14 @@ def _share(share: float) -> list[str | Cell]:
     return [f"{share:.0%}" if share >= 0.005 or not share else "<1%", Cell(gauge=Gauge([(0, share, "bar")]))]
 
 
-def bootstrap_scene(analysis: Snapshot, samples: Bools, replicates: int, chosen: Bools) -> Scene:
+def bootstrap_scene(analysis: Snapshot, samples: Bools, replicates: int, seed: int, chosen: Bools) -> Scene:
     formula, total = analysis.design.formula, len(samples)
     rows: list[Cells] = [
         [Cell(name, "strong" if held else ""), *_share(share)]
         for name, held, share in zip(formula.names, chosen, samples.mean(axis=0), strict=True)
     ]
-    terms = Table("terms", "How often each term is chosen", columns("<1.6 >0.7 <2"), [], rows)
+    # With a clear winner, new samples change no share. The seed shows that the button did something.
+    terms = Table("terms", f"How often each term is chosen (seed {seed})", columns("<1.6 >0.7 <2"), [], rows)
     models, counts = tally(samples)
     same = (models == chosen).all(axis=1)
     rows = [

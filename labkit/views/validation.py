@@ -10,12 +10,12 @@ import numpy as np
 from labkit import formats
 from labkit.analysis.snapshot import Snapshot
 from labkit.engine.arrays import Floats
-from labkit.errors import LabkitError, require_between, require_whole
+from labkit.errors import LabkitError, require_between
 from labkit.formats import count, listing
 from labkit.formula.design import Design
 from labkit.regression import resampling
 from labkit.regression.path import Selection
-from labkit.regression.resampling import MOST_SEED, Fold
+from labkit.regression.resampling import Fold
 from labkit.regression.validation import forward_to_the_end, held_out
 from labkit.scene.axes import Axis
 from labkit.scene.controls import Button, Control, Slider
@@ -23,6 +23,7 @@ from labkit.scene.marks import Line, Mark, Points, Status, band, upright
 from labkit.scene.panels import Cell, Cells, Chart, Key, Note, Row, Scene, Table, columns
 from labkit.views.analysis_screen import AnalysisScreen
 from labkit.views.common.cases import kept_cases
+from labkit.views.seeded import Seeded
 
 MOST_TERMS = 30
 MOST_SPLITS = 12  # that are remembered
@@ -58,8 +59,7 @@ def _mse(fold: Fold, path: Selection) -> list[float]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ValidationScreen(AnalysisScreen):
-    seed: int = 0
+class ValidationScreen(AnalysisScreen, Seeded):
     test: float = 0.3  # the share of the cases
     size: int = 0
     commitments: tuple[tuple[int, int], ...] = ()  # each one's seed and size
@@ -93,12 +93,8 @@ class ValidationScreen(AnalysisScreen):
     def controls(self) -> list[list[Control]]:
         is_open = not self._committed and self._most > 0
         commit = Button("commit", "Commit to this model", tip="Reveal the test error", enabled=is_open, style="primary")
-        again = Button("seed", "New split", (self.seed + 1) % MOST_SEED, tip="Set other cases aside")
+        again = Button("seed", "New split", self.next_seed, tip="Set other cases aside")
         return [[Slider("size", "Terms", self._size, 0, max(self._most, 1), 1, enabled=is_open), commit, again]]
-
-    def on_seed(self, seed: int) -> Self:
-        require_whole("seed", seed, 0, MOST_SEED)
-        return replace(self, seed=int(seed))
 
     def on_test(self, share: float) -> Self:
         require_between("test", share, 0.05, 0.9)

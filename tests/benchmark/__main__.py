@@ -3,6 +3,7 @@
 functions  fitting and searching, beside R         clicks   a click to its paint, beside interact + statsmodels
 grading    300 notebooks, beside otter-grader      actions  every view and kind of action, at three sizes
 others     lessons, files, reports and commands    growth   time and memory against rows, and leaks
+web        building and opening the web edition    hub      30 students on JupyterHub
 """
 
 import importlib
@@ -10,7 +11,7 @@ import os
 import sys
 from pathlib import Path
 
-PARTS = ("functions", "clicks", "grading", "actions", "others", "growth")
+PARTS = ("functions", "clicks", "grading", "actions", "others", "growth", "web", "hub")
 
 if __name__ == "__main__":
     os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"))

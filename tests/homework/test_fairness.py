@@ -174,7 +174,7 @@ def test_feedback_has_the_tolerance_a_hint_and_mathematics(quiz):
         ("cases", ["3", "8"], ["3"], "one case is missing"),
         ("cases", ["3", "8"], ["3", "8", "9"], "one case too many"),
         ("cases", ["3", "8"], ["3", "9"], "One case is wrong"),
-        ("cases", ["3", "8"], ["2", "7"], "positions"),
+        ("cases", ["3", "8"], ["2", "7"], "Positions"),
         ("terms", ["x1", "x2"], ["x2", "x1", "x4"], "one term too many"),
         ("path", ["+ x4", "+ x1", "- x4"], ["+ x4", "+ x1"], "does not stop there"),
         ("path", ["+ x4"], ["+ x4", "+ x1"], "goes too far"),

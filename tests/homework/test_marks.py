@@ -6,6 +6,7 @@ import os
 import random
 import shutil
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -107,10 +108,21 @@ def test_a_file_that_is_open_elsewhere_loses_nothing(marked, monkeypatch, locked
         os.replace(draft, path)  # noqa: PTH105
 
     marked.override("sigma", "bob", 1)
-    with monkeypatch.context() as windows:
-        windows.setattr(Path, "replace", replace_unless_locked)
+    with monkeypatch.context() as windows, (marked.out / locked).open("rb"):
+        if sys.platform != "win32":
+            windows.setattr(Path, "replace", replace_unless_locked)
         assert marked.grade() == 1
     assert marked.graded()["bob"]["score"] == "4"
+
+
+@pytest.mark.parametrize("console", ["cp437", "cp1252", "ascii"])
+def test_a_console_that_lacks_a_letter_stops_nothing(quiz, console):
+    quiz.hand_in("Łukasz 体重.ipynb", quiz.work("Łukasz"))
+    quiz.hand_in("体重.ipynb", "cut sh")
+    command = [sys.executable, "-m", "labkit", "grade", quiz.source, quiz.inbox, "--out", quiz.folder / "成绩"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": console}, capture_output=True, input=b"")
+    assert (done.returncode, b"\\u6210\\u7ee9" in done.stdout) == (0, True), done.stderr
+    assert "Łukasz" in [row["student"] for row in table(quiz.folder / "成绩" / "gradebook.csv")]
 
 
 AWKWARD = 'a\tb\tc\n1\t2\t3\n4\t5\t6\n",\n; "é" µ;;\n' * 20 + "=1+1"

@@ -2,21 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
-from labkit.errors import require_choice, require_whole
-from labkit.regression.resampling import MOST_SEED
+from labkit.errors import require_choice
 from labkit.scene.controls import Button, Control, Slider
 from labkit.scene.panels import Scene
 from labkit.simulation.garbage import MOST_CASES, MOST_PREDICTORS
 from labkit.views.demos import garbage, measurement, omission
-from labkit.views.screen import Screen
+from labkit.views.seeded import Seeded
 
 
 @dataclass(frozen=True, kw_only=True)
-class DemoScreen(Screen):
-    seed: int = 0
-
+class DemoScreen(Seeded):
     scene: ClassVar[Callable[..., Scene]]
     sliders: ClassVar[tuple[Slider, ...]]
     languages: ClassVar[Mapping[str, str]] = {"labkit": "labkit"}
@@ -32,12 +29,8 @@ class DemoScreen(Screen):
         return [[replace(slider, value=getattr(self, slider.name)) for slider in self.sliders]]
 
     def top_controls(self) -> list[Control]:
-        again = Button("seed", "New sample", (self.seed + 1) % MOST_SEED, tip="Draw fresh noise")
+        again = Button("seed", "New sample", self.next_seed, tip="Draw fresh noise")
         return [*super().top_controls(), again]
-
-    def on_seed(self, seed: int) -> Self:
-        require_whole("seed", seed, 0, MOST_SEED)
-        return replace(self, seed=int(seed))
 
     def code(self, language: str) -> str:
         """The call that starts this simulation as it is now."""
