@@ -12,6 +12,11 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[1]
 PYTHON = "3.11"  # 3.12 calls functions that Wine 8 lacks
 TOOLS = ["pytest", "nbval", "statsmodels", "openpyxl", "polars", "pyarrow"]
+# Python's process pool wakes itself with an empty message, on which Wine 8's pipes can wait for ever.
+NO_EMPTY_MESSAGES = """
+from concurrent.futures.process import _ThreadWakeup
+_ThreadWakeup.wakeup = lambda self: self._closed or self._writer.send_bytes(b"!")
+"""
 # Wheels that are built with Rust ask Windows for random bytes through a library that Wine 8 lacks.
 RANDOM_BYTES = """
 int SystemFunction036(void *bytes, unsigned count);
@@ -25,6 +30,7 @@ def install(home):
         subprocess.run([*create, f"python={PYTHON}"], check=True)
     compile_it = ["x86_64-w64-mingw32-gcc", "-shared", "-xc", "-", "-ladvapi32", "-o", home / "bcryptprimitives.dll"]
     subprocess.run(compile_it, input=RANDOM_BYTES, text=True, check=True)
+    (home / "Lib" / "sitecustomize.py").write_text(NO_EMPTY_MESSAGES)
     target = ["--python-platform", "windows", "--python-version", PYTHON, "--target", home / "Lib" / "site-packages"]
     packages = [CHECKOUT, "--reinstall-package", "regression-labkit", *TOOLS]
     subprocess.run(["uv", "pip", "install", "--quiet", "--upgrade", *target, *packages], check=True)

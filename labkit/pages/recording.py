@@ -6,6 +6,7 @@ A page can only follow these recorded actions, so whatever it shows is what `sho
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, combinations, count, product
 from typing import Any
@@ -86,16 +87,30 @@ class Recording:
         """Each list goes on from the one before. It is tried from the start too, for a student who skipped that."""
         now, visited = 0, [0]
         for listed in instructions:
-            for start in dict.fromkeys([0, now]):
-                here = start
-                try:
-                    for instruction in listed:
-                        visited.append(here := 0 if instruction == RESET else self._obey(here, instruction))
-                except LabkitError:
-                    if start == now:
-                        raise
-            now = here
+            with suppress(LabkitError):
+                visited += self._walk(0, listed)
+            for start in self._detours(now) if listed else ():
+                with suppress(LabkitError):
+                    self._walk(start, listed)
+            visited += [now, *self._walk(now, listed)]
+            now = visited[-1]
         return list(dict.fromkeys(visited))
+
+    def _walk(self, here: int, listed: Sequence[str]) -> list[int]:
+        walked = []
+        for instruction in listed:
+            here = 0 if instruction == RESET else self._obey(here, instruction)
+            walked.append(here)
+        return walked
+
+    def _detours(self, start: int) -> Iterator[int]:
+        """Where a student is who has tried a menu on some page, and come back."""
+        first = self.screens[start]
+        for page in () if first.screen.is_slow() else _choices(first.controls, Pages):
+            there = self._take(start, page, PAGE)
+            menus = [each for each in self.screens[there].controls if not isinstance(each, Pages)]
+            for choice in _choices(menus, Menu):
+                yield self._take(self._take(there, choice, MENU), ("page", first.screen.page), PAGE)
 
     def _obey(self, here: int, instruction: str) -> int:
         action = action_for(instruction, show(self.screens[here].screen))

@@ -142,6 +142,8 @@ class _Page:
         for link in soup.select("a[href]"):
             if (found := re.fullmatch(r"([^/]+)\.ipynb(#.*)?", str(link["href"]))) and unquote(found[1]) in self._pages:
                 link["href"] = f"{found[1]}.html"
+            elif found:  # that notebook is not in this site
+                link.unwrap()
         for image in soup.select("img[src]"):
             if inside := self._picture(str(image["src"]), cell.get("attachments", {})):
                 image["src"] = inside

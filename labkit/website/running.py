@@ -60,7 +60,8 @@ def run_cells(cells: list[dict[str, Any]], name: str) -> Iterator[list[Output]]:
             yield [{"text/plain": f"{type(error).__name__}: {error}"}]
             continue
         printed: list[Output] = [{"text/plain": text} for text in (captured.stdout, _warnings(captured.stderr)) if text]
-        outputs = [live[each.data[_LIVE]] if _LIVE in each.data else each.data for each in captured.outputs]
+        bundles = [each.data for each in captured.outputs if each.data]  # what displays itself leaves an empty one
+        outputs = [live[each[_LIVE]] if _LIVE in each else each for each in bundles]
         for each in (each for each in outputs if isinstance(each, ShownView)):
             each.names = [variable for variable, value in shell.user_ns.items() if value is each.view]
         yield printed + outputs

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import nbformat
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from classroom import STORED
 from helpers import LESSONS, obey, shown_by
 from playwright.sync_api import expect
 
@@ -129,6 +130,7 @@ def test_each_lessons_clicks_show_what_the_live_view_shows(browser, site, path):
                 elif value.shows == "outcome":
                     card.get_by_role("button").tap()
                     expect(card).to_contain_text("You guessed")
+        assert not page.locator("pre:empty, pre:has-text('lk.ask(')").count()
         assert "$" not in page.locator("main > p, details").evaluate_all(
             "all => all.map(each => each.textContent).join()"
         )
@@ -162,3 +164,11 @@ def test_an_exported_view_is_one_file_with_undo(browser, people, tmp_path):
             expect_the_same(shown, view)
         expect(shown).to_contain_text("0.188")
     assert [each.name for each in tmp_path.iterdir()] == ["one.html"]
+
+
+def test_answers_stored_in_format_1_are_shown(browser, site):
+    with on_a_phone(browser, site / "00_start_here.html") as page:
+        store = "answers => localStorage.setItem(`labkit-answers-1 ${location.pathname.slice(0, -18)} start`, answers)"
+        page.evaluate(store, (STORED / "web-answers-1.json").read_text("utf-8"))
+        page.reload()
+        expect(page.locator(".lk-card", has=page.locator(".lk-choice")).first).to_contain_text("Your guess")

@@ -196,11 +196,12 @@ def test_a_solution_can_be_mended_for_a_regrade(course, class_files, tmp_path):
     assert table(tmp_path / "out" / "gradebook.csv")[0]["what_to_do"] == "0"
 
 
-def test_files_of_format_1_are_still_graded(tmp_path):
-    shutil.copytree(STORED / "graded-1", tmp_path / "out")
-    submission = shutil.copy(STORED / "submission-1.json", tmp_path / "ann.ipynb")
-    assert main(["grade", str(STORED / "assignment-1.toml"), str(submission), "--out", str(tmp_path / "out")]) == 0
-    assert list(table(tmp_path / "out" / "gradebook.csv")[0].values()) == ["ann", "1.5", "2", "ok", "1", "0.5"]
+@pytest.mark.parametrize(("version", "row"), [(1, "ann,1.5,2,ok,1,0.5"), (2, "ann,5.5,7,ok,2,0,2.5,1")])
+def test_stored_files_of_each_format_are_still_graded(tmp_path, version, row):
+    out = shutil.copytree(STORED / f"graded-{version}", tmp_path / "out")
+    submission = shutil.copy(STORED / f"submission-{version}.json", tmp_path / "ann.ipynb")
+    assert main(["grade", str(STORED / f"assignment-{version}.toml"), str(submission), "--out", str(out)]) == 0
+    assert list(table(out / "gradebook.csv")[0].values()) == row.split(",")
 
 
 def test_an_entered_mark_scales_with_its_questions_points(course, class_files, tmp_path):

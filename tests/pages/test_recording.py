@@ -66,6 +66,14 @@ def test_every_pair_of_a_small_table_is_there_in_either_order(cement):
         assert followed(recorded, ("toggle", one), ("toggle", other), ("toggle", one)).screen.dropped == (other + 1,)
 
 
+def test_a_questions_clicks_still_work_after_trying_a_menu(people):
+    first = lk.InfluenceExplorer("Metabol ~ Gastric * Sex", people).timeline.now
+    recorded = Recording(first, [["case 31", "case 32", "Reasons"]])
+    detour = ("page", "Case by case"), ("measure", "dffits"), ("page", first.page)
+    end = followed(recorded, *detour, ("toggle", 30), ("toggle", 31), ("page", "Reasons")).screen
+    assert (end.dropped, end.measure) == ((31, 32), "dffits")
+
+
 def test_the_path_page_holds_no_case(mammals, tmp_path):
     recorded = []
     with pytest.MonkeyPatch.context() as patch:
@@ -76,7 +84,7 @@ def test_the_path_page_holds_no_case(mammals, tmp_path):
 
 def test_a_site_replaces_only_its_own_files_and_a_failure_writes_nothing(tmp_path, capsys):
     plot = "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nprint('<i>')"
-    prose = "# Week <5>\n\n$x^2$ ![far](https://example.org/a.png) [next](b.ipynb)"
+    prose = "# Week <5>\n\n$x^2$ ![far](https://example.org/a.png) [next](b.ipynb) [gone](z.ipynb)"
     notebooks = {"a": [markdown_cell(prose), code_cell(plot)], "b": [code_cell("2**10")], "c": [code_cell("1 / 0")]}
     for name, cells in notebooks.items():
         (tmp_path / f"{name}.ipynb").write_text(notebook_text(cells), "utf-8")
@@ -89,6 +97,7 @@ def test_a_site_replaces_only_its_own_files_and_a_failure_writes_nothing(tmp_pat
     assert build("ab") == 0
     page = (out / "a.html").read_text("utf-8")
     assert [each for each in ("<msup>", "&lt;i&gt;", 'href="b.html"', 'src="data:image/png') if each not in page] == []
+    assert "gone" in page and "z.ipynb" not in page
     assert 'src="http' not in page and str(tmp_path) not in page and "1024" in (out / "b.html").read_text("utf-8")
     assert (build("bc"), (out / "a.html").exists()) == (1, True)
     assert "Cell 1 of c.ipynb failed: ZeroDivisionError" in capsys.readouterr().err

@@ -12,7 +12,8 @@ import { each, make, put } from "./dom.js";
  */
 function optionsOf({ name, value, options, decimals }, leadsTo) {
   if (options) return options.filter(([, key, isNow]) => isNow || key in leadsTo);
-  const actions = Object.keys(leadsTo).map((key) => JSON.parse(key));
+  const accepted = Object.keys(leadsTo).filter((key) => leadsTo[key][0] >= 0);
+  const actions = accepted.map((key) => JSON.parse(key));
   const values = new Set([value, ...actions.filter(([action]) => action === name).map(([, each]) => each)]);
   return [...values]
     .sort((a, b) => a - b)

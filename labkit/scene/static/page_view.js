@@ -74,7 +74,8 @@ export class PageView {
       return this.drawControls();
     }
     const [next, said] = key === "/reset" ? [0, ""] : (now.leadsTo[key] ?? [null, ""]);
-    if (next === null) return this.refuse("That was not recorded for this page, so nothing changed.", this.notebook);
+    if (next === null)
+      return this.refuse("Nothing changed: that was not recorded. Undo or Reset opens other ways.", this.notebook);
     if (next < 0) return this.refuse(said);
     await this.go(next, said);
     const isSlide = gesture.startsWith("slide");

@@ -26,13 +26,13 @@ function drawButton(button, { text, tone, name, action }, board) {
  */
 function drawGauge(element, { spans, rules, dot, large }) {
   put(element, { class: large ? "lk-gauge lk-large" : "lk-gauge" });
-  // The dot comes last, so that the other parts keep their elements, and glide, when it comes or goes.
+  // The spans come first, so that they keep their elements, and glide, when other parts come or go.
   const parts = [
-    ...rules.map((at) => ({ class: "lk-gauge-rule", style: `left:${percent(at)}` })),
     ...spans.map(([from, to, style]) => ({
       class: `lk-gauge-${style}`,
       style: `left:${percent(from)};width:${percent(to - from)}`,
     })),
+    ...rules.map((at) => ({ class: "lk-gauge-rule", style: `left:${percent(at)}` })),
     ...(dot === null ? [] : [{ class: "lk-gauge-dot", style: `left:${percent(dot)}` }]),
   ];
   each(element, parts, "i", put);

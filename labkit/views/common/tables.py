@@ -56,7 +56,8 @@ def vif_gauge(vif: float, most: float, before: float = NAN, large: bool = False)
         return min(max(math.log(value) / math.log(most), 0.01), 1)
 
     bar, ghost = (0 if math.isnan(each) else place(each) for each in (vif, before))
-    gauge = Gauge([(0, bar, "bar"), (0, ghost, "ghost")], [place(MODERATE_VIF), place(SERIOUS_VIF)], large=large)
+    marks = [place(MODERATE_VIF), place(SERIOUS_VIF)] if bar or ghost else []
+    gauge = Gauge([(0, bar, "bar"), (0, ghost, "ghost")], marks, large=large)
     return Cell(tone="warn" if vif > SERIOUS_VIF else "", gauge=gauge)
 
 
