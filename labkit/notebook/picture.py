@@ -5,6 +5,7 @@ picture would make JupyterLab rebuild the live view.
 """
 
 import base64
+import os
 import secrets
 import threading
 from collections.abc import Callable
@@ -16,7 +17,9 @@ from IPython.display import display
 from labkit.notebook.board import Board
 from labkit.scene.panels import Scene
 
-PAUSE_SECONDS = 0.7  # without a click for this long, the picture is drawn again
+# Without a click for this long, the picture is drawn again. That costs as much as many clicks, and on a hub the whole
+# class shares the cores.
+PAUSE_SECONDS = 10 if "JUPYTERHUB_USER" in os.environ else 0.7
 MARK = slice(44, 92)  # of the PNG in base 64: after its size, which may change, comes its title, which is random
 
 

@@ -25,7 +25,7 @@ from jupyter_client.session import Session
 from lab import chromium, find_chromium, free_port, press, serving
 from timing import heading, once, row
 
-STUDENTS, CLICKS, FIRST_USER_ID = 30, 12, 61_000
+STUDENTS, CLICKING_SECONDS, FIRST_USER_ID = 30, 40, 61_000
 LESSON = "course/03_hald_cement.ipynb"
 CONFIG = """
 import os
@@ -106,7 +106,7 @@ class Student:
     def click_about(self, pause):
         """Any button of any view, each after a random pause of this mean length."""
         chance, times = random.Random(self.name), []
-        for _ in range(CLICKS):
+        for _ in range(CLICKING_SECONDS // pause):
             time.sleep(chance.uniform(0, 2 * pause))
             board = chance.choice([board for board, frame in self.boards.items() if frame.get("actions")])
             action, value = chance.choice([each for some in self.boards[board]["actions"].values() for each in some])
@@ -152,14 +152,14 @@ def running_hub(folder, names, secret):
 def follow_the_link(url, link, name, secret):
     with chromium() as browser:
         page = browser.new_page()
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(60_000)
         page.goto(f"{url}/hub/user-redirect/git-pull?{link}")
         page.get_by_label("Username").fill(name)
         page.get_by_label("Password").fill(secret)
         page.keyboard.press("Enter")
         page.get_by_text("| Idle").wait_for()
         page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+        page.get_by_text("Run All Cells", exact=True).click()
         view = page.locator(".labkit", has_text="Step 0").last
         press(view, "Next")
         page.locator(".labkit", has_text="Step 1").wait_for()
