@@ -137,6 +137,7 @@ class ValidationScreen(AnalysisScreen, Seeded):
         earlier = [(seed, self._curves(seed), size) for seed, size in self.commitments]
         others = [each.tested for seed, each, _ in earlier if seed != self.seed]
         chart = _chart(curves, size, self._committed, others if self._committed else [])
+        chart.title += f" (seed {self.seed})"  # in a large table, a new split changes no other word
         text = _verdict(curves, size, self._committed)
         hint = (
             f"{count(len(curves.test.rows), 'case')} are set aside for the test. Forward selection gives the model of "

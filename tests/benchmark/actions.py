@@ -1,6 +1,5 @@
 """Every view's first display and each kind of action, alone and linked, in real JupyterLab."""
 
-import sys
 from statistics import median
 
 from clicks import run_to_paint
@@ -47,7 +46,11 @@ def brush(notebook, view, turn):
 
 
 def pressing(*texts):
-    return lambda notebook, view, turn: click_to_paint(notebook.page, view, button(view, texts[turn % len(texts)]))
+    def act(notebook, view, turn):
+        notebook.settle()  # the controls follow the frame that was painted ahead
+        return click_to_paint(notebook.page, view, button(view, texts[turn % len(texts)]))
+
+    return act
 
 
 def last_switch(notebook, view, turn):
@@ -139,7 +142,6 @@ def measure(lab, setup, views):
             notebook.page.wait_for_timeout(1500)
             view = notebook.view(1)
             for kind, action in actions.items():
-                print(f"{name}: {kind}".ljust(60), end="\r", file=sys.stderr)
                 times[f"{name}: {kind}"] = median(action(notebook, view, turn) for turn in range(5))
     return times
 
@@ -148,10 +150,11 @@ def run():
     if not find_chromium():
         return print("Skipped: Chromium is not installed.")
     with running_lab() as lab:
-        columns = [measure(lab, setup, VIEWS) for setup in SIZES.values()]
         heading("Milliseconds to paint", *SIZES)
-        for name in columns[0]:
-            row(name, *(column[name] for column in columns))
+        for call, actions in VIEWS.items():
+            columns = [measure(lab, setup, {call: actions}) for setup in SIZES.values()]
+            for name in columns[0]:
+                row(name, *(column[name] for column in columns))
         demos = {f"{name}()": {"slider": slide} for name in lk.__all__ if name.endswith("Demo")}
         for name, spent in measure(lab, "", demos).items():
             row(name, spent, "", "")

@@ -25,7 +25,7 @@ from jupyter_client.session import Session
 from lab import chromium, find_chromium, free_port, press, serving
 from timing import heading, once, row
 
-STUDENTS, CLICKING_SECONDS, FIRST_USER_ID = 30, 40, 61_000
+STUDENTS, CLICKING_SECONDS, FIRST_USER_ID = 30, 30, 61_000
 LESSON = "course/03_hald_cement.ipynb"
 CONFIG = """
 import os
@@ -52,7 +52,7 @@ c.JupyterHub.services = [{{"name": "benchmark", "api_token": {secret!r}}}]
 c.JupyterHub.load_roles = [{{"name": "benchmark", "services": ["benchmark"], "scopes": ["admin:users", "admin:servers",
     "tokens", "access:servers"]}}]
 c.Spawner.http_timeout = c.Spawner.start_timeout = 300
-c.Spawner.args = ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None",
+c.Spawner.args = ["--KernelManager.transport=ipc", "--LabApp.extension_manager=readonly", "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
 c.Spawner.environment = {{"OPENBLAS_NUM_THREADS": "1"}}
 """
@@ -78,7 +78,7 @@ class Student:
         session = {"path": LESSON, "type": "notebook", "kernel": {"name": "python3"}}
         kernel = requests.post(f"{self.url}/api/sessions", json=session, headers=self.headers).json()["kernel"]["id"]
         address = f"{self.url.replace('http', 'ws', 1)}/api/kernels/{kernel}/channels"
-        self.socket = websocket.create_connection(address, 600, header=self.headers, skip_utf8_validation=True)
+        self.socket = websocket.create_connection(address, 120, header=self.headers, skip_utf8_validation=True)
         self.ask("kernel_info_request", {})
 
     def ask(self, kind, content):
@@ -187,7 +187,7 @@ def check_that_work_stays_private(first, second):
 def run():
     if os.geteuid() or not shutil.which("configurable-http-proxy") or not find_chromium():
         return print("Skipped: it needs root, Chromium, and configurable-http-proxy from npm.")
-    names, secret = [f"student{number}" for number in range(STUDENTS + 1)], secrets.token_hex()
+    names, secret = [f"s{number}" for number in range(STUDENTS + 1)], secrets.token_hex()
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(STUDENTS) as pool:
         publish_lessons(repository := Path(scratch, "course"))
         link = urlencode({"repo": repository, "branch": "main", "urlpath": f"lab/tree/{LESSON}"})

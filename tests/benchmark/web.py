@@ -20,7 +20,7 @@ WATCH = """new MutationObserver((_, watcher) => {
 
 def visit(browser, address, then=None):
     """Milliseconds to the first view, with an empty cache. The server compresses nothing."""
-    with browser.new_page() as page:
+    with browser.new_page(bypass_csp=True) as page:  # the timing code is evaluated from text
         network = page.context.new_cdp_session(page)
         network.send("Network.enable")
         network.send("Network.emulateNetworkConditions", LINK)
@@ -37,19 +37,21 @@ def step(page):
     return median(click_to_paint(page, view, button(view, text)) for text in ("Next", "Next", "Back"))
 
 
+def time_visits(site):
+    port = free_port()
+    command, url = [sys.executable, "-m", "http.server", "-b", "127.0.0.1", str(port)], f"http://127.0.0.1:{port}"
+    with serving(command, url, site / "log", cwd=site), chromium() as browser:
+        for page in sorted(site.glob("*.html")):
+            if 'data-view="0"' in page.read_text("utf-8"):
+                row(f"First view of {page.stem}, ms", median(visit(browser, f"{url}/{page.name}") for _ in range(3)))
+        row("Next, in lesson 3, ms", visit(browser, f"{url}/03_hald_cement.html", step))
+
+
 def run():
     with tempfile.TemporaryDirectory() as scratch:
-        site, port = Path(scratch, "site"), free_port()
+        site = Path(scratch, "site")
         heading("Work", "Reached")
         row("Build every lesson, s", labkit("site", "--out", site, cwd=scratch) / 1000)
         row("Its size, MB", sum(file.stat().st_size for file in site.rglob("*.*")) / 1e6)
-        if not find_chromium():
-            return
-        command, url = [sys.executable, "-m", "http.server", "-b", "127.0.0.1", str(port)], f"http://127.0.0.1:{port}"
-        with serving(command, url, Path(scratch, "log"), cwd=site), chromium() as browser:
-            for page in sorted(site.glob("*.html")):
-                if 'data-view="0"' in page.read_text("utf-8"):
-                    row(
-                        f"First view of {page.stem}, ms", median(visit(browser, f"{url}/{page.name}") for _ in range(3))
-                    )
-            row("Next, in lesson 3, ms", visit(browser, f"{url}/03_hald_cement.html", step))
+        if find_chromium():
+            time_visits(site)

@@ -102,3 +102,12 @@ def test_the_normal_band_holds_95_percent_of_each_rank():
     band = panel(lk.InfluenceExplorer("y ~ a", random_table(0, 20), page="Residuals"), "normal").marks[1]
     samples = np.sort(np.random.default_rng(0).normal(size=(20_000, 20)))
     close([band.y[0], band.y[-1]], np.quantile(samples[:, 0], [0.025, 0.975]), 0.02)
+
+
+@pytest.mark.parametrize(
+    ("kind", "button"), [(lk.ValidationExplorer, "New split"), (lk.StabilityExplorer, "New samples")]
+)
+def test_a_new_draw_is_named_even_where_no_number_changes(cement, kind, button):
+    view = kind("y ~ .", cement, seed=4)
+    control(view, button).click()
+    assert any("(seed 5)" in each.title for row in view.current_scene().rows for each in row.panels)
