@@ -14,6 +14,7 @@ from labkit.browser import open_in_browser
 from labkit.data.folders import ASSIGNMENTS, bundled
 from labkit.errors import LabkitError
 from labkit.files import write_atomically, write_new
+from labkit.ipynb import clear_outputs
 
 Notebook = dict[str, Any]
 FIRST_LESSON = "00_start_here.ipynb"
@@ -78,9 +79,7 @@ def _digest(notebook: Notebook) -> str:
 
 def _stamped(notebook: Notebook, edition: str) -> str:
     """Without its outputs."""
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":
-            cell.update(outputs=[], execution_count=None)
+    clear_outputs(notebook)
     notebook["metadata"]["labkit"] = {"edition": edition, "cells": _digest(notebook)}
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 

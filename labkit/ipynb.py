@@ -19,3 +19,9 @@ def notebook_text(cells: list[Cell], **metadata: object) -> str:
     numbered = [cell | {"id": f"cell-{place}"} for place, cell in enumerate(cells)]
     whole = {"cells": numbered, "metadata": {"kernelspec": kernel, **metadata}, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(whole, indent=1, ensure_ascii=False) + "\n"
+
+
+def clear_outputs(notebook: dict[str, Any]) -> None:
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)

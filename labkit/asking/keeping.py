@@ -4,7 +4,6 @@ They go into the notebook's own outputs, which is what is handed in. Running a c
 go into the user's Jupyter folder. A new kernel takes the later of the two.
 """
 
-import hashlib
 import json
 import threading
 import time
@@ -12,11 +11,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from jupyter_core.paths import jupyter_data_dir
-
 from labkit.errors import LabkitError
 from labkit.files import write_atomically
 from labkit.notebook.cell_output import this_notebook
+from labkit.notebook.work import place_for
 from labkit.questions.banks import Asked, Bank
 from labkit.questions.records import Answer, Attempt, Record, read_record, records_in
 
@@ -32,10 +30,8 @@ class Answers:
     @staticmethod
     def of(bank: Bank) -> "Answers":
         notebook = this_notebook()  # two students' notebooks in one folder must not share their answers
-        identity = hashlib.sha256(repr((str(Path.cwd()), notebook and notebook.name, bank.name)).encode()).hexdigest()[
-            :24
-        ]
-        file = Path(jupyter_data_dir(), "labkit-work", f"answers-{identity}.json")
+        place = place_for(notebook and notebook.name, bank.name)
+        file = place.with_name(f"answers-{place.name}.json")
         if file not in _kept:
             _kept[file] = Answers(bank, file)
         answers = _kept[file]

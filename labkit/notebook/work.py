@@ -38,12 +38,17 @@ ONLY_LOOKING = (
 )  # settings whose change is not work
 
 
+def place_for(*identity: object) -> Path:
+    """A name in the user's own Jupyter folder, for whatever has this identity in the present working folder."""
+    name = hashlib.sha256(repr((str(Path.cwd()), *identity)).encode()).hexdigest()[:24]
+    return Path(jupyter_data_dir(), "labkit-work", name)
+
+
 class Shelf:
     """The records that one cell has left. Each run writes a file of its own, so that none replaces another's."""
 
     def __init__(self, *identity: object) -> None:
-        name = hashlib.sha256(repr((str(Path.cwd()), *identity)).encode()).hexdigest()[:24]
-        self._folder = Path(jupyter_data_dir(), "labkit-work", name)
+        self._folder = place_for(*identity)
         self._own = self._folder / f"{time.time_ns()}-{secrets.token_hex(3)}.json"
 
     def earlier(self) -> dict[Path, dict[str, Any]]:

@@ -66,11 +66,8 @@ class Frames:
     def chunks(self) -> tuple[list[tuple[int, int]], list[str]]:
         """Each chunk's first frame and first part, and the chunks. The first holds only the opening frame."""
         starts = [0, *range(1, len(self.frames), FRAMES_IN_A_CHUNK)]
-        index, texts, packed = (
-            [(start, self._parts_by_frame[start - 1] if start else 0) for start in starts],
-            list(self._parts),
-            [],
-        )
+        index = [(start, self._parts_by_frame[start - 1] if start else 0) for start in starts]
+        texts, packed = list(self._parts), []
         for (start, first), (end, last) in zip(index, [*index[1:], (len(self.frames), len(texts))], strict=True):
             chunk = f'{{"frames":{as_json(self.frames[start:end])},"parts":[{",".join(texts[first:last])}]}}'
             packed.append(base64.b64encode(zlib.compress(chunk.encode("utf-8", "replace"), 7)).decode())

@@ -16,6 +16,7 @@ from markupsafe import Markup, escape
 
 from labkit.asking.widgets import Card
 from labkit.errors import LabkitError
+from labkit.ipynb import clear_outputs
 from labkit.markdown import notebook_html
 from labkit.pages.live import PAGE_ASSETS, packed_view
 from labkit.pages.recording import Recording
@@ -48,8 +49,7 @@ def read_notebook(path: Path) -> dict[str, Any]:
         notebook: dict[str, Any] = json.loads(path.read_bytes())
         for cell in notebook["cells"]:
             cell["source"] = "".join(cell["source"])
-            if cell["cell_type"] == "code":
-                cell.update(outputs=[], execution_count=None)
+        clear_outputs(notebook)
     except (ValueError, TypeError, LookupError, RecursionError):
         raise LabkitError(f"{path} is not a notebook, or has been cut short.") from None
     return notebook
