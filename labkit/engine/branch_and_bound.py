@@ -18,6 +18,7 @@ from labkit.engine.space import Space
 from labkit.progress import progress
 
 BATCH_NUMBERS = 240_000
+SHRINKAGES = (0.95, 0.85)  # any gives a true bound. One of these two is nearly always close to the tightest
 
 
 class _Records:
@@ -121,7 +122,7 @@ class _Tree:
         self.records.offer(taken, sizes, ss_all + y @ y)
         self.records.offer(np.array([self.bits.sum()]), sizes + len(y), ss_all)
         inverse = np.linalg.inv(columns)
-        self.owner, self.most_variance = self.space.owner[order[p:]], _most_variance(inverse)
+        self.owner, self.own_part = self.space.owner[order[p:]], _own_part(inverse)
         vectors, undecided = np.vstack([columns.T, inverse, y])[None], np.arange(len(y))[None]
         return _Nodes(vectors, undecided, taken, 0 * taken, sizes, ss_all, np.zeros(undecided.shape), np.ones(1))
 
@@ -136,13 +137,10 @@ class _Tree:
             _term_costs(nodes.vectors, owner, along[:, u:-1] / squares[:, u:-1], cost) if self.has_wide_terms else cost
         )
 
-        # Dropping t columns costs at least the t-th smallest cost, and at least the sum of the t smallest shares.
-        # Adding just one or two can be tried out.
+        # Dropping t columns costs at least the t-th smallest cost. Adding just one or two can be tried out.
         to_beat = self.records.to_beat[nodes.p[:, None] + np.arange(1, u + 1)]
-        shares = np.sort(along[:, u:-1] ** 2 / self.most_variance[nodes.columns], axis=1).cumsum(axis=1)
-        drops = np.zeros((len(nodes), u))
-        drops[:, :-1] = np.maximum(np.sort(worth, axis=1), shares)[:, :-1][:, ::-1]
-        least = np.maximum(nodes.least, nodes.ss_all[:, None] + drops)
+        least = np.maximum(nodes.least, nodes.ss_all[:, None])
+        least[:, :-1] = np.maximum(least[:, :-1], nodes.ss_all[:, None] + np.sort(worth, axis=1)[:, -2::-1])
         least[:, 0] = np.maximum(least[:, 0], ss_fixed * (1 - 1e-12) - gain.max(axis=1))
         if u > 2 and len(pairs := np.flatnonzero(least[:, 1] < to_beat[:, 1])):
             best_pair = _most_from_two(nodes.vectors[pairs, :u], along[pairs, :u], squares[pairs, :u])
@@ -164,8 +162,11 @@ class _Tree:
             self.records.offer(taken[hopeful], nodes.p[hopeful] + 1, nodes.ss_all[hopeful] + np.vecdot(left, left))
 
         ss_without = nodes.ss_all + cost[each, column]
-        least_without = np.maximum(least[:, :-1], (nodes.ss_all + worth[each, column])[:, None])
-        may_take &= (least[:, 1:] < to_beat[:, 1:]).any(axis=1)
+        gain_with, gain_without = _most_from_many(along[:, :u], along[:, u:-1], self.own_part[nodes.columns], column)
+        least_with = np.maximum(least[:, 1:], ss_fixed[:, None] * (1 - 1e-9) - gain_with)
+        least_without = np.maximum(least[:, :-1], ss_fixed[:, None] * (1 - 1e-9) - gain_without)
+        least_without = np.maximum(least_without, (nodes.ss_all + worth[each, column])[:, None])
+        may_take &= (least_with < to_beat[:, 1:]).any(axis=1)
         may_refuse &= (least_without < to_beat[:, :-1]).any(axis=1)
         parent = np.concatenate([np.flatnonzero(may_take), np.flatnonzero(may_refuse)])
         taking = np.arange(len(parent)) < np.count_nonzero(may_take)
@@ -180,22 +181,31 @@ class _Tree:
             np.where(taking, nodes.refused[parent], refused[parent]),
             nodes.p[parent] + taking,
             np.where(taking, nodes.ss_all[parent], ss_without[parent]),
-            np.concatenate([least[may_take, 1:], least_without[may_refuse]]),
+            np.concatenate([least_with[may_take], least_without[may_refuse]]),
             nodes.share[parent] / np.where(may_take & may_refuse, 2, 1)[parent],
         )
 
 
-def _most_variance(inverse: Floats) -> Floats:
-    """A diagonal matrix that is nowhere smaller than (X′X)⁻¹, here or in any node below.
-
-    Dropping a set of columns costs b′V⁻¹b, where V is their block of (X′X)⁻¹. So each adds at least b² over its entry.
-    """
+def _own_part(inverse: Floats) -> Floats:
+    """A diagonal D that can be taken from X′X, here or in any node below, and leave no negative eigenvalue."""
     lengths = np.linalg.norm(inverse, axis=1)
-    return (
-        np.asarray(lengths**2 * np.linalg.norm(inverse / lengths[:, None], 2) ** 2 * (1 + 1e-9))
-        if len(inverse)
-        else lengths
-    )
+    stretch = np.linalg.norm(inverse / lengths[:, None], 2) if len(inverse) else 1.0
+    return np.asarray((1 - 1e-9) / (lengths * stretch) ** 2)
+
+
+def _most_from_many(products: Floats, slopes: Floats, own: Floats, column: Ints) -> tuple[Floats, Floats]:
+    """Upper bounds on the fall in SSRes from adding 1, 2, … other columns: with `column`, and without it.
+
+    Write X′X = S + D, where S is what the columns share. Since β′Sβ ≥ 2g′Sβ − g′Sg for any g, the fall is at most g′Sg,
+    plus (X′y − Sg)² / D for each column that is used. So the columns no longer interact, and can simply be sorted.
+    A multiple of the slopes b makes a good g, and a cheap one, as Sb = X′y − Db.
+    """
+    shrink, at = np.array(SHRINKAGES)[:, None, None], (slice(None), np.arange(len(column)), column)
+    shared = products - own * slopes
+    each_alone = (products - shrink * shared) ** 2 / own
+    that_column, each_alone[at] = each_alone[at][:, :, None], 0
+    most = shrink**2 * np.vecdot(slopes, shared)[:, None] + np.sort(each_alone)[:, :, :0:-1].cumsum(axis=2)
+    return (most + that_column).min(axis=0), most.min(axis=0)
 
 
 def _term_costs(vectors: Floats, owner: Ints, slopes: Floats, cost: Floats) -> Floats:

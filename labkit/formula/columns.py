@@ -52,13 +52,14 @@ def is_missing(values: Values) -> Bools:
 
 def read_columns(table: pd.DataFrame, wanted: Sequence[str], names: Sequence[str]) -> dict[str, Values]:
     """pandas takes as long to hand over one column as a whole small table, so such a table is taken whole."""
-    if len(names) != len(set(names)) or len(names) > 2 * len(wanted) or table.size > 100_000:
+    size = len(table) * len(names)
+    if len(names) != len(set(names)) or len(names) > 2 * len(wanted) or size > 100_000:
         return {name: read_column(table, name, names.index(name)) for name in wanted}
     dtypes = dict(zip(names, table.dtypes.tolist(), strict=True))
     if all(map(_is_plain_number, dtypes.values())):
         columns = dict(zip(names, np.array(table.values.T, float, order="C"), strict=True))
         return {name: columns[name] for name in wanted}
-    cells = dict(zip(names, table.to_numpy(object).T, strict=True)) if table.size <= 2_000 else {}
+    cells = dict(zip(names, table.to_numpy(object).T, strict=True)) if size <= 2_000 else {}
     is_plain = {name: isinstance(dtypes[name], np.dtype | pd.StringDtype) and name in cells for name in wanted}
     return {
         name: _values(cells[name], dtypes[name], name)
