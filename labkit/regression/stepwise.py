@@ -40,7 +40,8 @@ def search(
     batch = batch or Batch.of(design.space, rule.by_press)
     forced = design.formula.with_contained(rule.keep)
     first_model = np.ones_like(forced) if rule.method == "backward" else forced  # usually, no term is forced
-    model, sample = Tableau(batch, first_model), _sample(design, rule, batch)
+    model = Tableau(batch, first_model)
+    sample = _sample(design, rule, batch, model)
     held = {Barrier.FORCED: np.append(forced, False)} if rule.keep else {}
     samples, step = np.arange(len(batch.n)), 0
     while True:
@@ -142,11 +143,12 @@ def _overruled(this: "Round", wish: int, held: dict["Barrier", Bools]) -> tuple[
     return this._replace(chosen=np.array([wish]), ending=np.array([ending])), held | {Barrier.OVERRULED: now_held}
 
 
-def _sample(design: Design, rule: "Rule", batch: Batch) -> Sample:
+def _sample(design: Design, rule: "Rule", batch: Batch, first_model: Tableau) -> Sample:
     """n, SSTotal and the full model's MSRes, for each sample."""
     n, ms_full = batch.n[:, None], np.full((len(batch.n), 1), np.nan)
     if rule.criterion == "cp" or rule.method == "backward":
-        full = Tableau(batch, np.ones(design.space.terms, bool)).weigh()
+        every_term = np.ones(design.space.terms, bool)
+        full = (first_model if rule.method == "backward" else Tableau(batch, every_term)).weigh()
         p, ss_resid = full.p[:, STAY], full.ss_resid[:, STAY]
         if (p >= batch.n).any():
             what = "Backward elimination starts from" if rule.method == "backward" else "Cp takes σ² from"

@@ -13,7 +13,7 @@ def _script(*modules: str) -> str:
     return re.sub(r"^(import [^;]*;|export (?!default))", "", _read(*(f"{name}.js" for name in modules)), flags=re.M)
 
 
-_BOARD = _script("dom", "marks", "input", "chart", "panels", "board")
+_BOARD = _script("dom", "marks", "input", "lettering", "chart", "panels", "board")
 WIDGET = _BOARD + _script("shell", "notebook", "ahead", "widget")
 UPLOAD = _script("dom", "upload")
 QUESTION = _script("dom", "notebook", "question", "question_widget")

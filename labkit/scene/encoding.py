@@ -76,6 +76,7 @@ class _Encoder:
             "previews": chart.previews,
             "follows": chart.follows,
             "small": chart.small,
+            "tall": chart.room > 2,
             "along": chart.along,
         }
 

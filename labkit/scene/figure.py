@@ -122,11 +122,19 @@ class _Page:
     def strip(self, strip: Strip, left: float, top: float, width: float, height: float) -> None:
         x = left
         for cell in [Cell(strip.title, "strong"), *strip.cells]:
-            if (end := x + LETTER * 1.1 * len(cell.text)) > left + width:
+            if x + (length := LETTER * 1.1 * len(cell.text)) > left + width:
                 self._text(x, top, "…")
                 break
+            x = self._after_symbol(cell, x, top)
             self._text(x, top, cell.text, cell.tone)
-            x = end + 1.2
+            x += length + 1.2
+
+    def _after_symbol(self, cell: Cell, x: float, y: float) -> float:
+        """Draws a cell's symbol, if it has one, and gives the place for its text."""
+        if not cell.symbol:
+            return x
+        self._text(x + 0.3, y, *cell.symbol)
+        return x + 1.4
 
     def table(self, table: Table, left: float, top: float, width: float, height: float) -> None:
         y = self._heading(table.title, left, top, width)
@@ -154,6 +162,7 @@ class _Page:
     def _cell(self, cell: Cell, start: float, end: float, y: float, align: str, in_head: bool) -> None:
         if cell.shade:
             self._box(start, y, end - start, LINE, to_rgba(_GROUP_COLOURS[int(cell.shade < 0)], 0.4 * abs(cell.shade)))
+        start = self._after_symbol(cell, start, y)
         if gauge := cell.gauge:
             origin, reach = start + 0.6, end - start - 1.2
             for low, high, style in gauge.spans:

@@ -20,7 +20,7 @@ class Placed:
     text: str
     tone: str
     side: int  # 1 is right of the place, -1 left, and 0 centred on it
-    lift: int  # 1 is above it, and -1 below
+    lift: float  # in lines: 1 is above it, and -1 below
 
 
 def place_labels(chart: Chart) -> list[Placed]:
@@ -40,6 +40,9 @@ def place_labels(chart: Chart) -> list[Placed]:
             if any((x, y) == (each.x, each.y) and whole.startswith(each.text.rstrip("…")) for each in placed):
                 continue
             text = whole if len(whole) <= most else whole[: most - 1] + "…"
+            if mark.lift:
+                placed.append(Placed(x, y, text, mark.tone, 0, mark.lift))
+                continue
             width, best = letter * (len(text) + 1), None
             for side, lift in _PLACES:
                 centre, middle = x + side * width / 2, y + lift * line * (0.5 if side else 0.8)

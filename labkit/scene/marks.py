@@ -59,6 +59,7 @@ class Labels:
     y: ArrayLike
     text: Sequence[str]
     tone: str = "ink"
+    lift: float = 0.0  # lines straight above its place, or below if negative. By default it goes where there is room
 
 
 Mark: TypeAlias = Points | Line | Bars | Labels

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from labkit.engine.arrays import Ints
 from labkit.scene.axes import Axis
 from labkit.scene.controls import Action, Control
-from labkit.scene.marks import Mark
+from labkit.scene.marks import GROUPS, Mark
 
 
 @dataclass
@@ -45,6 +45,8 @@ class Chart:
     @property
     def gutter(self) -> float:
         """The room left of the plot, in ems."""
+        if not self.y.ticks and not self.y.label:
+            return 0.6
         longest = max((len(text) for _, text in self.y.ticks), default=0)
         return 0.6 * min(max(longest, 2 if self.small else 4), 14) + (2.0 if self.y.label else 0.6)
 
@@ -68,6 +70,12 @@ class Cell:
     span: int = 1
     shade: float = 0.0  # from -1 to 1
     name: str = ""  # what a button does, in full, where its text is too short to tell
+    symbol: tuple[str, str] | None = None  # a character and its tone, to stand before the text
+
+    @classmethod
+    def naming(cls, group: int, text: str) -> "Cell":
+        """A key to the marks of one group."""
+        return cls(text, symbol=("●▲■◆▼⬟▶⬢"[group % GROUPS], f"group{group % GROUPS}"))
 
 
 Cells: TypeAlias = Sequence[str | Cell]

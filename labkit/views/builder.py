@@ -169,7 +169,7 @@ def _intervals(analysis: Snapshot, now: dict[str, Estimate], old: dict[str, Esti
             "",
         ]
     ]
-    return Table("intervals", "", columns("<2.4 >1.4 >1.1 >2.5 <2.6 >1.05 >1 <2.1"), head, rows, folds="12--2222")
+    return Table("intervals", "", columns("<2.4 >1.4 >1.1 >2.5 <2.6 >1.05 >1.2 <1.9"), head, rows, folds="12--2222")
 
 
 def _criteria(analysis: Snapshot, before: LeastSquares | None) -> Table:

@@ -147,7 +147,7 @@ def lasso_scene(analysis: Snapshot, trace: Shrinkage, penalty: float) -> Scene:
     chosen = dict(zip(path.fit.names, path.fit.estimates, strict=True))
     rows: list[Cells] = [
         [
-            Cell(f"{'●▲■◆▼⬟▶⬢'[place % GROUPS]} {name}"),
+            Cell.naming(place, name),
             formats.number(estimate) if estimate else Cell("0", "muted"),
             formats.number(chosen[name]) if name in chosen else Cell("out", "muted"),
         ]

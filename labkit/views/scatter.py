@@ -16,8 +16,8 @@ from labkit.formula.design import Design
 from labkit.regression.collinearity import correlations
 from labkit.scene.axes import Axis
 from labkit.scene.controls import Control, Menu, Switch
-from labkit.scene.marks import Bars, Mark, segments
-from labkit.scene.panels import Chart, Note, Panel, Row, Scene, only_words
+from labkit.scene.marks import GROUPS, Bars, Mark, segments
+from labkit.scene.panels import Cell, Chart, Panel, Row, Scene, Strip, only_words
 from labkit.views.analysis_screen import AnalysisScreen
 from labkit.views.common.cases import CLICK_HINT, MOST_DRAWN, Cases, groups_of, with_units
 from labkit.views.screen import chosen
@@ -150,11 +150,11 @@ def matrix_scene(analysis: Snapshot, names: Sequence[str], logged: Collection[st
 
     top, bottom = [chart(*pair) for pair in combinations(range(size), 2)], [chart(at, size) for at in range(size)]
     rows = [Row(14, top), Row(15.5, bottom)] if size > 2 else [Row(29.5, [*bottom, *top])]
-    key = [f"{shape} {name}" for shape, name in zip("●▲■◆▼⬟▶⬢", cases.groups.names, strict=False) if name]
-    units = [with_units(analysis, name) for name in names if name in analysis.units]
-    if size > 1 and key + units:
+    key = [Cell.naming(group, name) for group, name in enumerate(cases.groups.names[:GROUPS]) if name]
+    key += [Cell(with_units(analysis, name), "muted") for name in names if name in analysis.units]
+    if size > 1 and key:
         rows.append(
-            Row(1.6 if len("".join(key + units)) < 110 else 2.9, [Note("key", "   ".join(key + units), "muted")])
+            Row(1.7 if sum(len(cell.text) + 3 for cell in key) < 110 else 3.3, [Strip("key", "", key, wrap=True)])
         )
     hint = "Click a point to drop or restore it. Drag to keep only a range. The log switches do not change the model."
     return Scene(rows, hint, cases.names, caveat=cases.sampling)

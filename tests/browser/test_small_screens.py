@@ -13,7 +13,7 @@ town["life_satisfaction"] += town.household_income + town.years_of_schooling + 4
 formula = "life_satisfaction ~ household_income * neighbourhood + years_of_schooling"
 """
 NARROW = ".jp-OutputArea-output > :is(.labkit, .labkit-chooser) { width: 360px !important }"
-# Text that is cut short, that overlaps its neighbour in a table, or that lies outside the view; and small buttons.
+# Text that is cut short, that crowds its neighbour in a table or a chart, or that lies outside; and small buttons.
 FAULTS = """view => {
   const edge = view.getBoundingClientRect().right + 1, faults = [];
   const ink = (element) => {
@@ -26,7 +26,32 @@ FAULTS = """view => {
       faults.push(`too wide: ${each.textContent}`);
     if (each.matches("button, select, input") && box.height < 30) faults.push(`small: ${each.textContent}`);
   }
+  const crowded = (parent, parts, gap) => {
+    const shown = [...parent.querySelectorAll(parts)].filter((each) => each.textContent && ink(each).width);
+    for (const [place, one] of shown.entries())
+      for (const other of shown.slice(0, place)) {
+        const [a, b] = [ink(one), ink(other)], apart = Math.max(a.left - b.right, b.left - a.right);
+        if (apart < gap && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 4)
+          faults.push(`crowded: ${other.textContent} and ${one.textContent}`);
+      }
+  };
+  for (const row of view.querySelectorAll("tr")) crowded(row, ":is(td, th) > span", 6);
+  for (const plot of view.querySelectorAll(".lk-plot")) {
+    crowded(plot, "text", 1);
+    const box = plot.getBoundingClientRect();
+    for (const each of plot.querySelectorAll("text"))
+      if (each.textContent && (ink(each).left < box.left - 3 || ink(each).right > box.right + 3))
+        faults.push(`outside its chart: ${each.textContent}`);
+  }
   return faults }"""
+
+
+IN_USE = [
+    "study = lk.Analysis('Metabol ~ Gastric * Sex', people); study.drop([31, 32]); lk.InfluenceExplorer(study)",
+    "study = lk.Analysis(formula, town); study.drop(3); lk.ModelBuilder(study)",
+    "lk.SelectionStepper('y ~ .', cement)",
+    "lk.SelectionStepper('y ~ . + x1:x2 + x3:x4', cement)",
+]
 
 
 def call_of(name):
@@ -36,12 +61,14 @@ def call_of(name):
 
 
 def test_every_page_fits_a_phone(lab):
-    with lab.notebook(LONG_NAMES, *map(call_of, VIEW_CLASSES), size=(1280, 1400)) as notebook:
+    calls = [*map(call_of, VIEW_CLASSES), *IN_USE]
+    with lab.notebook(LONG_NAMES, *calls, size=(1280, 1400)) as notebook:
         notebook.page.add_style_tag(content=NARROW)
         notebook.run_all()
         faults = {}
-        for index, name in enumerate(VIEW_CLASSES):
+        for index, name in enumerate(calls):
             view = notebook.view(index)
+            faults[name] = view.evaluate(FAULTS)
             for tab in view.locator(".labkit-pages button").all():
                 tab.click()
                 expect(tab).to_have_attribute("aria-pressed", "true")

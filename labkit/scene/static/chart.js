@@ -3,6 +3,7 @@
 /** @import { Board } from "./board.js" */
 import { each, make, put, round, toneClass } from "./dom.js";
 import { Input, keyHelp } from "./input.js";
+import { measurer, placedApart, shortened, TICK_SIZE, TITLE_SIZE, thinned } from "./lettering.js";
 import { between, DRAW, DROPPED, drawKey, MOST_ELEMENTS } from "./marks.js";
 
 const GLIDE_MILLISECONDS = 260;
@@ -10,10 +11,10 @@ const GLIDE_MILLISECONDS = 260;
 export class Chart {
   /** @type {Arrays[]} each mark's arrays, where the glide has got to */
   shown = [];
-  /** @type {{width: number, height: number, em: number} | null} */
+  /** @type {{width: number, height: number, em: number, measure: Measure} | null} */
   size = null;
   /** @type {Plot} */
-  plot = { left: 0, top: 0, width: 0, height: 0, em: 0, names: [], usable: false };
+  plot = { left: 0, top: 0, width: 0, height: 0, em: 0, measure: () => 0, names: [], usable: false };
   animation = 0;
 
   /**
@@ -44,7 +45,9 @@ export class Chart {
     this.tip = make("div", "lk-tip", this.box);
     this.observer = new ResizeObserver(([{ contentRect }]) => {
       const { width, height } = contentRect;
-      this.size = width ? { width, height, em: Number.parseFloat(getComputedStyle(this.box).fontSize) } : null;
+      const { fontSize, fontFamily } = getComputedStyle(this.box);
+      const em = Number.parseFloat(fontSize);
+      this.size = width ? { width, height, em, measure: measurer(fontFamily, em) } : null;
       this.draw();
     });
     this.observer.observe(this.box);
@@ -63,6 +66,7 @@ export class Chart {
     const before = this.spec.marks;
     this.spec = spec;
     this.element.classList.toggle("lk-small", spec.small);
+    this.element.classList.toggle("lk-tall", spec.tall);
     put(this.element.children[0], { text: spec.title });
     this.legend.hidden = !spec.legend;
     each(this.legend, spec.legend ?? [], "span", drawKey);
@@ -96,32 +100,38 @@ export class Chart {
   draw() {
     const { spec, size } = this;
     if (!size) return;
-    const { em } = size;
+    const { em, measure } = size;
     const [left, top] = [Math.round(spec.gutter * em), Math.round(0.35 * em)];
     const width = Math.max(Math.round(size.width - left - 0.6 * em), 10);
     const height = Math.max(Math.round(size.height - top - (spec.x.label ? 2.9 : 1.5) * em), 10);
-    this.plot = { left, top, width, height, em, names: this.board.names, usable: Boolean(spec.click || spec.drag) };
+    this.plot = {
+      left,
+      top,
+      width,
+      height,
+      em,
+      measure,
+      names: this.board.names,
+      usable: Boolean(spec.click || spec.drag),
+    };
     put(this.frame, { transform: `translate(${left + 0.5} ${top + 0.5})` });
     for (const layer of [this.clipped, this.ghosts]) put(layer, { width, height });
     this.drawAxes();
-    each(this.labels, apart(spec.labels, this.plot), "svg:text", (text, label) =>
-      put(text, {
-        x: round(label.x * width + label.side * 0.5 * em),
-        y: round((1 - label.y) * height + (0.3 - (label.side ? 0.6 : 0.95) * label.lift) * em),
-        "text-anchor": ["end", "middle", "start"][label.side + 1],
-        class: toneClass(label.tone),
-        text: label.text,
-      }),
+    each(this.labels, placedApart(spec.labels, this.plot), "svg:text", (element, { x, y, tone, text }) =>
+      put(element, { x: round(x), y: round(y), class: toneClass(tone), text }),
     );
     this.drawMarks();
   }
 
   drawAxes() {
     const { spec } = this;
-    const { left, width, height, em } = this.plot;
-    const across = thinned(spec.x.ticks, width, (text) => (0.55 * text.length + 0.5) * em).map(([at, text]) => ({
+    const { left, width, height, em, measure } = this.plot;
+    const tickWidth = (/** @type {string} */ text) => measure(text, TICK_SIZE);
+    const titleWidth = (/** @type {string} */ text) => measure(text, TITLE_SIZE);
+    const right = width + 0.6 * em;
+    const across = thinned(spec.x.ticks, width, (text) => tickWidth(text) + 0.5 * em).map(([at, text]) => ({
       x: round(at * width),
-      dx: round(Math.min((1 - at) * width + (0.6 - 0.28 * text.length) * em, 0)), // the last one must not be cut
+      dx: round(Math.min(right - at * width - tickWidth(text) / 2, 0)), // the last one must not be cut
       y: round(height + 1.15 * em),
       text,
       "text-anchor": "middle",
@@ -130,7 +140,7 @@ export class Chart {
       x: round(-0.35 * em),
       dx: null,
       y: round((1 - at) * height + 0.3 * em),
-      text: shortened(text, 14),
+      text: shortened(text, left - (spec.y.label ? 1.4 : 0.35) * em, tickWidth),
       "text-anchor": "end",
     }));
     const lines = [
@@ -140,13 +150,23 @@ export class Chart {
     put(this.grid, { d: lines.join("") });
     put(this.spine, { d: `M0 0V${height}H${width}` });
     each(this.ticks, [...across, ...up], "svg:text", put);
-    const [xText, yText] = [
-      shortened(spec.x.label, (width + em) / (0.5 * em)),
-      shortened(spec.y.label, (height + em) / (0.5 * em)),
-    ];
+    // A long title may reach into the corner between the axes.
+    const bottom = height + 1.5 * em;
+    const xText = shortened(spec.x.label, left + right, titleWidth);
+    const yText = shortened(spec.y.label, bottom, titleWidth);
     const titles = [
-      { x: width / 2, y: round(height + 2.45 * em), text: xText, transform: null },
-      { x: -height / 2, y: round(em - left), text: yText, transform: "rotate(-90)" },
+      {
+        x: round(Math.min(width / 2, right - titleWidth(xText) / 2)),
+        y: round(height + 2.45 * em),
+        text: xText,
+        transform: null,
+      },
+      {
+        x: round(-Math.max(height / 2, titleWidth(yText) / 2)),
+        y: round(em - left),
+        text: yText,
+        transform: "rotate(-90)",
+      },
     ];
     each(this.titles, titles, "svg:text", put);
   }
@@ -225,49 +245,4 @@ export class Chart {
     cancelAnimationFrame(this.animation);
     this.observer.disconnect();
   }
-}
-
-/**
- * Labels are placed for a chart of the usual size. In a smaller one, those that no longer fit are left out.
- * @param {ChartSpec["labels"]} labels
- * @param {Plot} plot
- */
-function apart(labels, { left, width, height, em }) {
-  /** @type {{middle: number, up: number, half: number}[]} */
-  const taken = [];
-  return labels.filter(({ x, y, side, lift, text }) => {
-    const half = 0.27 * em * text.length;
-    const [middle, up] = [x * width + side * (half + 0.5 * em), y * height + 0.6 * lift * em];
-    const isInside = middle - half > -left && middle + half < width + em;
-    const isClear = taken.every(
-      (other) => Math.abs(other.middle - middle) > other.half + half || Math.abs(other.up - up) > 0.8 * em,
-    );
-    return isInside && isClear && taken.push({ middle, up, half });
-  });
-}
-
-/**
- * Every second or third tick, where all would overlap. Names are shortened instead.
- * @param {AxisSpec["ticks"]} ticks
- * @param {number} length
- * @param {(text: string) => number} room
- * @returns {AxisSpec["ticks"]}
- */
-function thinned(ticks, length, room) {
-  if (ticks.length < 2) return ticks;
-  const gap = (Math.abs(ticks[ticks.length - 1][0] - ticks[0][0]) * length) / (ticks.length - 1);
-  if (ticks.some(([, text]) => !/^[−\d]/.test(text))) {
-    const letters = (gap / room("mmmmmmmmmm")) * 10;
-    return room("") === room("m") ? ticks : ticks.map(([at, text]) => [at, shortened(text, letters + 1)]);
-  }
-  const every = Math.ceil(Math.max(...ticks.map(([, text]) => room(text))) / gap);
-  return ticks.filter((_, index) => index % every === 0);
-}
-
-/**
- * @param {string} text
- * @param {number} letters
- */
-function shortened(text, letters) {
-  return text.length <= letters ? text : `${text.slice(0, Math.max(Math.floor(letters) - 1, 1))}…`;
 }

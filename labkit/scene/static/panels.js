@@ -38,6 +38,16 @@ function drawGauge(element, { spans, rules, dot, large }) {
   each(element, parts, "i", put);
 }
 
+/**
+ * The attributes that put a group's symbol, in its colour, before a cell's text.
+ * @param {CellSpec} cell
+ * @param {string | null} style for a cell without one
+ */
+const symbolOf = ({ symbol }, style) => ({
+  "data-symbol": symbol?.[0] ?? null,
+  style: symbol ? `--symbol:var(--lk-${symbol[1]})` : style,
+});
+
 const MOST_PADDING = 3; // digits. More would crowd a narrow table
 
 /**
@@ -60,11 +70,30 @@ function phonePlace(columns) {
   return line ? `--line:${line};--share:${Math.floor(1000 * share) / 10}%` : "--shown:none";
 }
 
+/** @param {string | CellSpec | undefined} cell */
+const isGauge = (cell) => typeof cell === "object" && Boolean(cell.gauge);
+
+/**
+ * Where two headings each stand over several columns: the second one's first column, and the one after its last.
+ * @param {(string | CellSpec)[]} headings
+ */
+function secondGroup(headings) {
+  const groups = [];
+  let column = 0;
+  for (const cell of headings) {
+    const span = typeof cell === "string" ? 1 : (cell.span ?? 1);
+    if (span > 1) groups.push([column, column + span]);
+    column += span;
+  }
+  return groups[1] ?? [0, 0];
+}
+
 export class Table {
   /** @type {number | null} */
   chosen = null;
   /** @type {number[]} the most that each column has, so that its decimal points can line up */
   decimals = [];
+  secondGroup = [0, 0];
 
   /**
    * @param {Element} element
@@ -92,6 +121,7 @@ export class Table {
     this.decimals = spec.columns.map((_, column) =>
       Math.max(-1, ...spec.rows.map((row) => decimalsOf(row[column]) ?? -1)),
     );
+    this.secondGroup = secondGroup(spec.head[0] ?? []);
     each(this.head, spec.head, "tr", (row, cells) => this.drawRow(row, cells, spec, true));
     each(this.body, spec.rows, "tr", (row, cells, index) => {
       put(row, { class: index === spec.chosen ? "lk-chosen" : "" });
@@ -116,18 +146,20 @@ export class Table {
       let align = spec.columns[column][0] === ">" ? "lk-right" : "";
       if (span > 1) align = inHead ? "lk-centre" : "";
       let style = phonePlace(spec.phone.slice(column, column + span));
+      if (isGauge(spec.rows[0]?.[column])) align += " lk-gauged";
+      else if (column >= this.secondGroup[0] && column < this.secondGroup[1]) align += " lk-second-group";
       if (shade) style += `;--shade:${percent(0.4 * Math.abs(shade))};--hue:var(--lk-group${shade < 0 ? 1 : 0})`;
       put(element, { class: `${align} ${toneClass(cell.tone)}${shade ? " lk-shaded" : ""}`, colspan: span, style });
       each(element, [cell], contentTag, (content) => {
         if (cell.action) drawButton(content, cell, this.board);
         else if (cell.gauge) drawGauge(content, cell.gauge);
         else {
-          const own = inHead || align !== "lk-right" ? null : decimalsOf(cell);
+          const own = inHead || !align.includes("lk-right") ? null : decimalsOf(cell);
           const short = own === null ? 0 : Math.min(this.decimals[column] - own, MOST_PADDING);
           put(content, {
             text,
             title: cell.name ?? (text.length > 9 ? text : null),
-            style: short > 0 ? `padding-right:${short}ch` : null,
+            ...symbolOf(cell, short > 0 ? `padding-right:${short}ch` : null),
           });
         }
       });
@@ -168,7 +200,7 @@ export class Strip {
     put(this.chips, { class: spec.wrap ? "lk-chips lk-several-lines" : "lk-chips" });
     each(this.chips, spec.cells, contentTag, (chip, cell) => {
       if (cell.action) drawButton(chip, cell, this.board);
-      else put(chip, { text: cell.text, class: toneClass(cell.tone) });
+      else put(chip, { text: cell.text, class: toneClass(cell.tone), ...symbolOf(cell, null) });
     });
     const grew = spec.cells.length > this.length;
     this.length = spec.cells.length;

@@ -54,6 +54,7 @@ interface ChartSpec extends PanelSpec {
   previews: boolean;
   follows: string;
   small: boolean;
+  tall: boolean;
 }
 
 interface GaugeSpec {
@@ -70,6 +71,7 @@ interface CellSpec {
   gauge?: GaugeSpec;
   span?: number;
   shade?: number;
+  symbol?: [string, string];
   name?: string;
 }
 
@@ -107,12 +109,16 @@ interface Frame {
 }
 
 /** The room inside a chart's axes, in pixels. */
+/** A text's width in pixels, at a font size in ems. */
+type Measure = (text: string, size: number) => number;
+
 interface Plot {
   left: number;
   top: number;
   width: number;
   height: number;
   em: number;
+  measure: Measure;
   names: string[];
   usable: boolean;
 }

@@ -12,7 +12,7 @@ from labkit.scene.panels import Cell, Cells, Gauge, Table, columns
 from labkit.views.common.cases import MOST_NAMED, without_whom
 
 NAN = float("nan")
-MOST_LETTERS = 24  # in a name. Longer ones leave no room for standard errors, which the intervals show too
+MOST_LETTERS = 24  # in a name. Longer ones leave no room for SEs and shifts, which the intervals show too
 
 
 @dataclass
@@ -89,25 +89,29 @@ def with_and_without(analysis: Snapshot, with_intervals: bool = True) -> Table:
     after = estimates(fit) if dropping else {}
     with_se = max(map(len, before)) <= MOST_LETTERS
     heads: Cells = ["Estimate", *(["SE"] if with_se else []), "p", vif_heading(fit)]
+    shift_head = ["Moves by"] if with_se else []
     rows: list[Cells] = []
     for name, old in before.items():
         new = after.get(name)
-        without = [*_numbers(new, old, with_se), _change(new, old)] if new else [""] * (len(heads) + 1)
+        without: Cells = [""] * (len(heads) + len(shift_head))
+        if new:
+            without = [*_numbers(new, old, with_se), *([_change(new, old)] if with_se else [])]
         interval = interval_gauge(new, old, []) if new else interval_gauge(old, Estimate(), [])
         rows.append([name, *_numbers(old, old, with_se), *without, Cell(gauge=interval)])
     left = Cell(f"All {everyone.n:,} cases: {_quality(everyone)}", "strong", span=len(heads))
-    right = Cell("Drop a case to compare", span=len(heads) + 2)
+    right = Cell("Drop a case to compare", span=len(heads) + len(shift_head) + 1)
     if dropping:
         who = without_whom(analysis)
         kept = f" ({fit.n:,} kept)" if len(analysis.state.exclusions) > MOST_NAMED else ""
-        right = Cell(f"W{who[1:]}{kept}: {_quality(fit)}", "accent", span=len(heads) + 2)
+        right = Cell(f"W{who[1:]}{kept}: {_quality(fit)}", "accent", span=right.span)
     interval_head = Cell("95% interval", name="The mark is 0. The thin line is the interval with all cases.")
-    head: list[Cells] = [["", left, right], ["Coefficient", *heads, *heads, "Moves by", interval_head]]
+    head: list[Cells] = [["", left, right], ["Coefficient", *heads, *heads, *shift_head, interval_head]]
     if not with_intervals:
         head[1], rows, right.span = head[1][:-1], [row[:-1] for row in rows], right.span - 1
-    numbers, folds = (">1.4 >1 >1 >0.9", "2-22") if with_se else (">1.4 >1 >0.9", "222")
-    layout = columns(f"<2.6 {numbers} {numbers} >1.5 <2.4")
-    return Table("with-and-without", "", layout, head, rows, folds=f"1{folds}{folds}-3")
+    layout, folds = "<2.6 >1.5 >1.05 >0.9 >1.5 >1.05 >0.9 <2.4", "12222223"
+    if with_se:
+        layout, folds = "<2.6 >1.5 >1 >1.05 >0.9 >1.5 >1 >1.05 >0.9 >1.5 <2.4", "12-222-22-3"
+    return Table("with-and-without", "", columns(layout), head, rows, folds=folds)
 
 
 def room_for(table: Table) -> float:
@@ -117,13 +121,13 @@ def room_for(table: Table) -> float:
 
 def _quality(fit: LeastSquares) -> str:
     r2 = fit.ss_model / (fit.ss_model + fit.ss_resid)
-    return f"σ = {formats.number(fit.sigma, 3)}, R² = {formats.fixed(r2)}"
+    return f"σ\u00a0=\u00a0{formats.number(fit.sigma, 3)}, R²\u00a0=\u00a0{formats.fixed(r2)}"
 
 
 def _numbers(estimate: Estimate, compared: Estimate, with_se: bool) -> Cells:
     crossed = (estimate.p_value - 0.05) * (compared.p_value - 0.05) < 0
     return [
-        formats.number(estimate.value),
+        Cell(formats.number(estimate.value), "warn" if flipped(estimate, compared) else ""),
         *([formats.number(estimate.std_error, 3)] if with_se else []),
         Cell(formats.p_value(estimate.p_value), "warn" if crossed else ""),
         vif_cell(estimate.vif),

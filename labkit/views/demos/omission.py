@@ -78,8 +78,11 @@ def _consequences(result: Omission) -> Table:
         row("4. Bias of MSRes", result.ms_resid, lambda each: (each.bias, each.draws.mean() - each.truth)),
         row("5. MSE of a prediction", result.prediction, lambda each: (each.mse, each.simulated_mse)),
     ]
-    head: list[Cells] = [["", "Full: theory", "simulated", "Subset: theory", "simulated", "Better"]]
-    return Table("consequences", "", columns("<2.6 >1.2 >1 >1.5 >1 >0.9"), head, rows)
+    head: list[Cells] = [
+        ["", Cell("Full model", span=2), Cell("Subset", span=2), ""],
+        ["", "theory", "simulated", "theory", "simulated", "Better"],
+    ]
+    return Table("consequences", "", columns("<2.6 >1 >1.3 >1 >1.3 >1"), head, rows)
 
 
 def confounding_scene(effect: float, link: float, n: int, seed: int) -> Scene:

@@ -120,7 +120,8 @@ class _Panels:
         chart = data_chart(self.analysis, self.backdrop, self.cases, self.against, self.notable)
         chart.previews = True
         short = replace(chart.y, label=self.fit.formula.response.name)
-        return replace(chart, y=short) if self.crowded else chart
+        title = "Added-variable plot" if self.against.kind == "added" else chart.title  # the x axis names the term
+        return replace(chart, y=short, title=title) if self.crowded else chart
 
     def leverage(self) -> Chart:
         (x, x_all), (y, y_all) = self._measured("leverage"), self.standardized

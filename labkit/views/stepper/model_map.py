@@ -4,6 +4,7 @@ import numpy as np
 
 from labkit import formats
 from labkit.analysis.snapshot import Snapshot
+from labkit.engine.arrays import Bools, Floats
 from labkit.regression.criteria import CRITERIA
 from labkit.regression.subsets import Subsets, every_model
 from labkit.scene.axes import Axis
@@ -50,17 +51,16 @@ def map_scene(analysis: Snapshot, step: int) -> Scene:
         rows = np.flatnonzero(quarter == level).tolist()
         status = np.where(adopted[rows], Status.FLAGGED, Status.PLAIN)
         marks.append(Points(x[rows], y[rows], np.array(rows, int), 0 if level < 2 else 7, status, size))
-    best = [int(row) for row in np.flatnonzero(y == [y[x == size].max() for size in x])]
-    visited = [row for walk in walks.values() for row in walk[: step + 1]]
-    named = list(dict.fromkeys([*best, *visited, *(range(len(x)) if len(x) <= MOST_NAMED else ())]))
     names = [words if holds[row].any() else "no terms" for row, words in enumerate(models.names)]
     terms = analysis.design.formula.names
     letters = Letters(terms, max(map(len, terms), default=0) > MOST_LETTERS)
-    texts = [letters.spell(holds[row], "+") for row in named]
-    marks.append(Labels(x[named], y[named], [f"{GAP}{text}{GAP}" for text in texts]))
+    visited = [row for walk in walks.values() for row in walk[: step + 1]]
+    marks += _labels(x, y, holds, visited, letters)
 
-    across = Axis.covering("Terms in the model", x - 0.3, x + 0.3, whole=True)
-    up = Axis("", y.min() - 0.6, y.max() + 0.6, ())
+    across = Axis(
+        "Terms in the model", x.min() - 0.6, x.max() + 0.6, tuple((size, f"{size:g}") for size in np.unique(x))
+    )
+    up = Axis("", y.min() - 0.6, y.max() + max(0.8, 0.2 * y.max()), ())
     title = f"Every model. The better its {criterion.label}, the larger its dot, and the higher among those of its size"
     legend += [
         Key("the better half", "point", "group0"),
@@ -76,6 +76,21 @@ def map_scene(analysis: Snapshot, step: int) -> Scene:
     text = f"Step {step} of {last}. {text if step == last else 'Which searches will reach the best model?'}"
     layout = [Row(2.9, [Note("verdict", text, "lead")]), Row(28.1, [chart]), *letters.key()]
     return Scene(layout, hint, names, (np.arange(len(x)), {criterion.label: values}))
+
+
+def _labels(x: Floats, y: Floats, holds: Bools, visited: list[int], letters: Letters) -> list[Labels]:
+    """The searches run along the top, so the names of the first and last models go below, out of their way."""
+    is_end = (x == x.min()) | (x == x.max())
+    has_room_above = (y == [y[x == size].max() for size in x]) | (len(x) <= MOST_NAMED)
+    texts = np.array([letters.spell(model, "+") for model in holds], object)
+    if holds.shape[1] > 3:
+        texts[holds.all(axis=1)] = f"all {holds.shape[1]}"
+    above, beside = has_room_above & ~is_end, np.isin(np.arange(len(x)), visited) & ~has_room_above
+    return [
+        Labels(x[is_end], y[is_end], list(texts[is_end]), lift=-1.5),
+        Labels(x[above], y[above], list(texts[above]), lift=1.4),
+        Labels(x[beside], y[beside], [f"{GAP}{text}{GAP}" for text in texts[beside]]),
+    ]
 
 
 def _verdict(walks: dict[str, list[int]], best: int, names: list[str], measure: str) -> str:
