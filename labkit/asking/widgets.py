@@ -127,9 +127,10 @@ class Card(anywidget.AnyWidget):
     def _follow(self, changed: str) -> None:
         if not changed or self._name in ("", changed):
             self._draw()
+            still = self._still()
             for output in filter(None, self._outputs):
-                output.update(self._still(), raw=True)
-            self.send({"still": self._still()})  # after a reload, Jupyter no longer knows which output that is for
+                output.update(still, raw=True)
+            self.send({"still": still})  # after a reload, Jupyter no longer knows which output that is for
 
     def _draw(self) -> None:
         record = self._answers.record

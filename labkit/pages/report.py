@@ -3,7 +3,9 @@
 import base64
 import inspect
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -52,6 +54,7 @@ def write_report(screen: AnalysisScreen, file: str | os.PathLike[str], **authors
         title=f"Regression of {fit.formula.response.name}",
         formula=str(fit.formula),
         units=[f"{name} in {analysis.units[name]}" for name in fit.formula.sources if name in analysis.units],
+        origin=_origin(analysis.study.inputs.read_from),
         coefficients=_coefficients(fit),
         summary=summary.overall(fit),
         criteria=[
@@ -126,6 +129,18 @@ def cautions(analysis: Snapshot) -> list[str]:
         *summary.cautions(fit),
         "Unless the predictors were assigned at random, the slopes are associations and not causes.",
     ]
+
+
+def _origin(read_from: Mapping[str, Any]) -> str:
+    """The file, and whatever was set aside as it was read."""
+    said = [f"The table was read from {read_from['file']}."] if "file" in read_from else []
+    if rows := read_from.get("skip_rows"):
+        said.append(f"Left out, as the spreadsheet numbers its rows: {listing(rows)}.")
+    if last := read_from.get("footer"):
+        said.append(f"Left out as a footer: {count(last, 'row')}.")
+    if codes := read_from.get("missing"):
+        said.append(f"Taken as missing: {listing([f'“{code}”' for code in codes])}.")
+    return " ".join(said)
 
 
 def _coefficients(fit: LeastSquares) -> Table:

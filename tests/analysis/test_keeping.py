@@ -186,6 +186,14 @@ def test_the_report_has_both_fits_the_reasons_and_only_the_cautions_that_apply(s
     assert not re.search("restricted|Collinearity is|Stepwise", page)
 
 
+def test_the_report_says_what_was_set_aside_in_reading_the_file(tmp_path):
+    (file := tmp_path / "plots.csv").write_text("x,y\ncm,kg\n1,2\n2,lost\n4,5\n5,9\n7,8\n9,14\nall,38\n")
+    table = lk.read_data(file, skip_rows=[2], missing=["lost"], footer=1)
+    page = lk.Analysis("y ~ x", table).report(tmp_path / "report.html").read_text("utf-8")
+    for expected in ("from plots.csv.", "its rows: 2.", "footer: 1 row.", "missing: “lost”."):
+        assert expected in page
+
+
 def test_the_more_button_shows_code_and_saves_without_overwriting(people, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     view = lk.InfluenceExplorer(TWO_LINES, people)

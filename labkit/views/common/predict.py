@@ -11,9 +11,10 @@ def prediction(prompt: str, *choices: str) -> Question:
     return Question("prediction", "choice", prompt, choices=choices)
 
 
-def guesses(question: Question) -> Strip:
+def guesses(question: Question, reminder: str = "") -> Strip:
     """Each sends the action "guess"."""
-    return Strip("guesses", "", [Cell(choice, action=("guess", choice)) for choice in question.choices], wrap=True)
+    choices = [Cell(choice, action=("guess", choice)) for choice in question.choices]
+    return Strip("guesses", "", [*choices, Cell(reminder, "muted")] if reminder else choices, wrap=True)
 
 
 def verdict(question: Question, guess: str | None, happened: str) -> str:

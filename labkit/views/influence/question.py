@@ -19,11 +19,12 @@ def question_rows(analysis: Snapshot, slope: str | None, row: int | None, guess:
     elif row is None:
         text = "Click a point. You will be asked what dropping it does, before it is dropped."
     else:
-        now = formats.number(analysis.fit.estimates[analysis.fit.names.index(slope)])
+        estimate = analysis.fit.estimates[analysis.fit.names.index(slope)]
+        now, reminder = formats.number(estimate), "It is negative, so up is towards 0." if estimate < 0 else ""
         prompt = f"The coefficient of {slope} is {now}. Which way will it move without {analysis.design.labels[row]}?"
         question = predict.prediction(prompt, UP, DOWN, STILL)
         if row not in analysis.state.dropped_rows:
-            return [Row(1.7, [Note("question", prompt, "lead")]), Row(2.1, [predict.guesses(question)])]
+            return [Row(1.7, [Note("question", prompt, "lead")]), Row(2.1, [predict.guesses(question, reminder)])]
         happened, why = _explain_move(analysis, row, slope)
         text = f"{predict.verdict(question, guess, happened)} {why}"
     return [Row(3.8, [Note("question", text, "lead")])]
