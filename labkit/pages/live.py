@@ -1,5 +1,6 @@
 """Pages with live views: one view as a single file, and what the web edition's pages share with it."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,7 +27,8 @@ def packed_view(recording: Recording, goals: Sequence[Asked] = ()) -> tuple[dict
                 verdicts.append(verdict)
             frame["goals"][f"{goal.bank.name}.{goal.question.name}"] = verdicts.index(verdict)
     index, chunks = recording.frames.chunks()
-    return {"index": index, "grain": GRAIN, "verdicts": verdicts}, chunks
+    edition = hashlib.sha256("".join(chunks).encode()).hexdigest()[:16]  # a frame's number means nothing in another
+    return {"index": index, "grain": GRAIN, "verdicts": verdicts, "edition": edition}, chunks
 
 
 def write_view_page(screen: Screen, file: str | os.PathLike[str], title: str, subtitle: str = "") -> Path:

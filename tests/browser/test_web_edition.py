@@ -154,7 +154,7 @@ def test_what_was_not_recorded_changes_nothing_and_answers_outlive_a_reload(brow
         assert not Axe().run(page).response["violations"]
 
 
-def test_an_exported_view_is_one_file_with_undo(browser, people, tmp_path):
+def test_an_exported_view_is_one_file_with_undo_that_outlives_a_reload(browser, people, tmp_path):
     view = lk.InfluenceExplorer("Metabol ~ Gastric * Sex", people)
     with on_a_phone(browser, view.export(tmp_path / "one.html")) as page:
         shown = page.locator("[data-view]")
@@ -162,7 +162,10 @@ def test_an_exported_view_is_one_file_with_undo(browser, people, tmp_path):
             touch(page, shown, instruction, view.current_scene())
             view.timeline.travel("undo") if instruction == "Undo" else obey(view, instruction)
             expect_the_same(shown, view)
+        page.reload()
         expect(shown).to_contain_text("0.188")
+        shown.get_by_role("button", name="Undo").tap()
+        expect(shown).to_contain_text("0.025")
     assert [each.name for each in tmp_path.iterdir()] == ["one.html"]
 
 

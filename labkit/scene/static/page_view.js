@@ -44,12 +44,35 @@ export class PageView {
     inhabit(element, this.board);
     /** Each action waits for the one before, so that none is lost while a chunk loads. */
     this.settled = this.go(0);
+    this.queue(() => this.resume());
+  }
+
+  get storedAs() {
+    return `labkit-view ${location.pathname} ${this.recorded.number} ${this.recorded.view.edition}`;
+  }
+
+  /** Phones reload a tab unasked. It then goes on where it was, while a new tab starts as the lesson expects. */
+  async resume() {
+    let kept = null;
+    try {
+      kept = JSON.parse(sessionStorage.getItem(this.storedAs) ?? "null");
+    } catch {} // a private window may refuse
+    if (!kept) return;
+    await this.go(kept.frame);
+    this.history = kept.history;
+    this.drawControls();
+  }
+
+  keep() {
+    try {
+      sessionStorage.setItem(this.storedAs, JSON.stringify({ frame: this.now?.number, history: this.history }));
+    } catch {} // likewise
   }
 
   /** @param {() => unknown} work */
   queue(work) {
     this.settled = this.settled.then(work).then(
-      () => {},
+      () => this.keep(),
       () => this.refuse("Part of this page did not load, so nothing changed. Check your connection, and try again."),
     );
   }

@@ -180,6 +180,7 @@ interface CardSpec {
 interface StoredView {
   index: [number, number][];
   grain: number;
+  edition: string;
   verdicts: AttemptSpec[];
   chunks: string[];
 }
