@@ -516,7 +516,8 @@ def _nested(first: Fit, second: Fit) -> tuple[LeastSquares, LeastSquares]:
     if not small.cases.equals(large.cases):
         odd = small.cases.symmetric_difference(large.cases, sort=False)
         cause = f"only one has {formats.listing(odd)}" if len(odd) else "their rows are not in the same order"
-        raise ModelError(f"The models are not fitted to the same cases: {cause}. Fit both to the same rows.")
+        advice = "Fit both to the same rows, such as data.loc[fit.influence().index] for the fit with fewer."
+        raise ModelError(f"The models are not fitted to the same cases: {cause}. {advice}")
     if not np.allclose(small.y, large.y, rtol=1e-13, atol=0):
         names = f"{reduced.formula.response.name} and {full.formula.response.name}"
         raise ModelError(f"The models have different responses ({names}), so their sums of squares do not compare.")

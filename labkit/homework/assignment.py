@@ -81,8 +81,9 @@ class Assignment:
         """`data_file` stands in for the file that the assignment names, where the two were copied elsewhere."""
         self.path = BUILT_IN.get(str(name_or_file), Path(name_or_file))
         if not self.path.is_file():
+            known = [*map(str, self.path.parent.glob("*.toml")), *BUILT_IN]
             raise LabkitError(
-                f"{name_or_file} is neither a file nor a built-in assignment. {suggestion(name_or_file, BUILT_IN)}"
+                f"{name_or_file} is neither a file nor a built-in assignment. {suggestion(name_or_file, known)}"
             )
         self._settings = settings = checked(_File, read_toml(self.path, FORMAT), self.path.name)
         self.name, self.title, self.introduction = (
@@ -159,6 +160,16 @@ def solve(tasks: Sequence[Task], data: pd.DataFrame, answers_only: bool = False)
                 key.mistakes.extend((each.run(dict(names), task.question), hint) for each, hint in task.mistakes)
                 key.also.extend(each.run(dict(names), task.question) for each in task.also)
     return keys
+
+
+def try_views(tasks: Sequence[Task], data: pd.DataFrame) -> None:
+    """Raises what would otherwise meet every student who runs the handout."""
+    names = namespace(data)
+    for number, task in enumerate(tasks, 1):
+        if task.view:
+            names[f"view{number}"] = Snippet(task.view, f"The view of {task.question.name}").value(names)
+        if task.solution:  # a view may use what students were told to make
+            task.solution.value(names)
 
 
 def _task(settings: _Question) -> Task:

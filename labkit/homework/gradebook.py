@@ -19,6 +19,7 @@ from labkit.homework.ownership import Owners, find_file, read_joins
 from labkit.homework.roster import Person, Roster
 from labkit.homework.spreadsheets import as_csv
 from labkit.homework.submission import Submission
+from labkit.homework.upload import Upload
 from labkit.homework.variants import digest
 from labkit.templating import render
 
@@ -69,15 +70,15 @@ def grade_into(
     replace(last, rows=ledger.rows, marked=ledger.marked).write(out)
     write_atomically(out / "gradebook.csv", gradebook)
     ledger.write(out)
-    scores = _final_scores(results)
-    if roster:
-        write_atomically(out / "upload.csv", roster.upload(scores, assignment.name, assignment.title))
+    upload = Upload(roster, assignment, _final_scores(results)) if roster else None
+    if upload:
+        write_atomically(out / "upload.csv", upload.text())
     elif last.has_upload:
         (out / "upload.csv").unlink(missing_ok=True)  # its scores would be out of date
     for stale in set(last.pages) - set(ledger.pages):
         (out / "feedback" / Path(stale).name).unlink(missing_ok=True)
     _write_pages(out, assignment, results)
-    return list(_report(out, results, marks, roster, scores, (assignment.name, assignment.title)))
+    return list(_report(out, results, marks, upload))
 
 
 def _set_aside(earlier: list[str], use: list[str], submissions: list[Submission], owners: Owners) -> list[str]:
@@ -150,18 +151,11 @@ def _final_scores(results: list[Result]) -> dict[Person, float | None]:
     return {person: own.pop() if len(own) == 1 else None for person, own in scores.items()}
 
 
-def _report(
-    out: Path,
-    results: list[Result],
-    marks: MarksFile,
-    roster: Roster | None,
-    scores: dict[Person, float | None],
-    titles: tuple[str, ...],
-) -> Iterator[str]:
-    if roster:
+def _report(out: Path, results: list[Result], marks: MarksFile, upload: Upload | None) -> Iterator[str]:
+    if upload:
         ways = Counter(result.owner.matched_by for result in results if result.owner.matched_by)
         matched = listing(f"{times} by {way}" for way, times in ways.most_common()) or "none"
-        yield f"The roster has {count(len(roster.people), 'student')}. Files matched: {matched}."
+        yield f"The roster has {count(len(upload.roster.people), 'student')}. Files matched: {matched}."
     for status, times in Counter(flag for result in results for flag in result.flags or ["ok"]).most_common():
         yield f"{times:5}  {status}"
     to_settle = [f"{each.name}: {each.flags[flag]}" for each in results for flag in _TO_SETTLE if flag in each.flags]
@@ -171,11 +165,9 @@ def _report(
     if marks.lapsed:
         yield f"No longer counted, as the answer has changed: the mark of {listing(marks.lapsed)}."
     yield f"Wrote {out / 'gradebook.csv'}. Open {out / 'class.html'} for the details."
-    if roster:
-        blank = sum(scores.get(person) is None for person in roster.people)
-        yield f"Wrote {out / 'upload.csv'} for your course site. Left blank, as missing or not fully marked: {blank}."
-        if at_risk := [each.id for each in roster.scored_already(*titles) if scores.get(each) is None]:
-            yield f"The site has a score for {listing(at_risk)}, which a blank may clear. Delete those rows to keep it."
+    if upload:
+        yield f"Wrote {out / 'upload.csv'} for your course site."
+        yield from upload.remarks()
     if any("to mark" in result.flags for result in results):
         yield f"Enter points for the answers in {out / 'marks.csv'}, and run this again."
 

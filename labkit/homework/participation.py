@@ -43,7 +43,10 @@ def summarise_into(out: Path, submissions: list[Submission], roster: Roster | No
     """Writes the two files, and returns the lines to print."""
     if not any(each.lessons for each in submissions):
         if any(each.handout for each in submissions):
-            raise LabkitError("These are homework, so name the assignment first: labkit grade ASSIGNMENT FOLDER.")
+            raise LabkitError(
+                "These are homework, so name the assignment first: a built-in one, or your .toml file, and not the "
+                "handout. As in: labkit grade week5.toml submissions.zip --out marks"
+            )
         raise LabkitError("None of these is a lesson with its questions in it. Lessons must be run, and then saved.")
     submissions = [replace(each, typed_id=_signed(each), corrected_id="") for each in submissions]
     owners, rows = Owners(submissions, roster, {}), list[tuple[object, ...]]()

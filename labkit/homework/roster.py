@@ -1,4 +1,4 @@
-"""Who is enrolled, from a course site's export or a plain list, and the file of scores that the site imports."""
+"""Who is enrolled, from a course site's export or a plain list."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from labkit.errors import LabkitError
 from labkit.homework.handout import normal_id
-from labkit.homework.spreadsheets import as_csv, read_rows
+from labkit.homework.spreadsheets import read_rows
 
 # Headings, without their case and punctuation. The gradebook shows the first of these IDs that a student has.
 _ID_HEADINGS = [
@@ -25,7 +25,6 @@ _ID_HEADINGS = [
 ]
 _NAME_HEADING = re.compile("(first|last|full|given|family|sur|student)?name")
 _CANVAS_HEADINGS = ("section", "rootaccount")  # which identify nobody, but which its import insists on
-_ITEM_ENDING = re.compile(r" \(\d+\)$| \[Total Pts| Points Grade")  # what a site adds to an assignment's title
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 
 
@@ -41,12 +40,12 @@ def _words(name: str) -> str:
     return " ".join(sorted(re.findall(r"\w+", normal_id(name))))
 
 
-def _plain(heading: str) -> str:
+def plain_heading(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
 def _rank(heading: str) -> int | None:
-    return next((rank for rank, pattern in enumerate(_ID_HEADINGS) if pattern.fullmatch(_plain(heading))), None)
+    return next((rank for rank, pattern in enumerate(_ID_HEADINGS) if pattern.fullmatch(plain_heading(heading))), None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +61,16 @@ class Person:
 
 
 class Roster:
-    def __init__(self, people: list[Person], headings: Iterable[str] = (), others: Iterable[str] = ()) -> None:
-        """`headings` are those of the identifying columns, and `others` the rest."""
-        self.people, self.headings, self._others = people, list(headings), list(others)
+    def __init__(
+        self,
+        people: list[Person],
+        headings: Iterable[str] = (),
+        others: Iterable[str] = (),
+        points_possible: Iterable[str] = (),
+    ) -> None:
+        """`headings` are those of the identifying columns. Canvas gives the `others` their `points_possible`."""
+        self.points_possible = list(points_possible)
+        self.people, self.headings, self.others = people, list(headings), list(others)
         self._ways: list[tuple[Callable[[str], str], dict[str, dict[Person, str]]]] = [
             (spelling, defaultdict(dict)) for spelling in (normal_id, loose_id, normal_id, _words)
         ]
@@ -80,8 +86,8 @@ class Roster:
 
     @property
     def site(self) -> str:
-        plain = set(map(_plain, [*self.headings, *self._others]))
-        if {"id", "section"} <= plain and _plain(self.headings[0]) in ("student", "lastname"):
+        plain = set(map(plain_heading, [*self.headings, *self.others]))
+        if {"id", "section"} <= plain and plain_heading(self.headings[0]) in ("student", "lastname"):
             return "Canvas"
         if plain & {"orgdefinedid", "endoflineindicator"}:
             return "Brightspace"
@@ -91,33 +97,14 @@ class Roster:
         """Everyone whom this text could mean, by the surest way that finds anyone, with the column that matched."""
         return next((index[spelled] for spell, index in self._ways if (spelled := spell(text)) in index), {})
 
-    def _own_columns(self, titles: Iterable[str]) -> list[str]:
-        wanted = set(map(_plain, titles))
-        return [each for each in self._others if _plain(_ITEM_ENDING.split(each)[0]) in wanted]
-
-    def scored_already(self, *titles: str) -> list[Person]:
-        places = [self._others.index(heading) for heading in self._own_columns(titles)[:1]]
-        return [each for each in self.people for place in places if re.search(r"\d", each.others[place])]
-
-    def upload(self, scores: Mapping[Person, float | None], *titles: str) -> str:
-        """The scores, under the site's own column for one of these titles if it has one, or else the first title."""
-        known = self._own_columns(titles)
-        if self.site != "Brightspace":
-            heading = known[0] if known else titles[0]
-            return as_csv([[*self.headings, heading], *([*each.cells, scores.get(each)] for each in self.people)])
-        # It takes no names, knows a column of points by its ending, and wants the end of each row marked.
-        keys = [place for place, each in enumerate(self.headings) if _plain(each) in ("orgdefinedid", "username")]
-        heading = f"{known[0].partition(' Points Grade')[0] if known else titles[0]} Points Grade"
-        end = [each for each in self._others if _plain(each) == "endoflineindicator"]
-        rows = ([*(each.cells[key] for key in keys), scores.get(each), *("#" for _ in end)] for each in self.people)
-        return as_csv([[*(self.headings[key] for key in keys), heading, *end], *rows])
-
 
 def read_roster(path: Path) -> Roster:
-    rows = read_rows(path, lambda cell: _rank(cell) is not None or bool(_NAME_HEADING.fullmatch(_plain(cell))))[0]
+    rows = read_rows(path, lambda cell: _rank(cell) is not None or bool(_NAME_HEADING.fullmatch(plain_heading(cell))))[
+        0
+    ]
     header, body = _split(rows, path)
     columns = [[cells[place] if place < len(cells) else "" for cells in body.values()] for place in range(len(header))]
-    plain = list(map(_plain, header))
+    plain = list(map(plain_heading, header))
     names = [place for place, heading in enumerate(plain) if _NAME_HEADING.fullmatch(heading)]
     if {"student", "id"} <= set(plain):  # as in Canvas, where Student is the name
         names.append(plain.index("student"))
@@ -126,6 +113,7 @@ def read_roster(path: Path) -> Roster:
         raise LabkitError(f"{path.name} has no column of IDs. Head the one that holds them 'student'.")
     kept = sorted({*ids, *names, *(place for place, heading in enumerate(plain) if heading in _CANVAS_HEADINGS)})
     people: dict[tuple[str, ...], Person] = {}
+    points_possible: tuple[str, ...] = ()
     for number, cells in zip(body, zip(*columns, strict=True), strict=True):
         name = " ".join(dict.fromkeys(cells[place] for place in names))
         role = cells[plain.index("role")].casefold() if "role" in plain else ""
@@ -133,14 +121,16 @@ def read_roster(path: Path) -> Roster:
             continue
         cells = tuple(_whole(cell, number, path) if place in ids else cell for place, cell in enumerate(cells))
         known = {header[place]: value for place in ids if (value := cells[place].removeprefix("#"))}
-        if known:  # Canvas has rows such as Points Possible
-            rest = tuple(cell for place, cell in enumerate(cells) if place not in kept)
+        rest = tuple(cell for place, cell in enumerate(cells) if place not in kept)
+        if plain_heading(cells[0]) == "pointspossible":
+            points_possible = rest
+        elif known:
             person = Person(known, name, tuple(cells[place] for place in kept), rest)
             people.setdefault(tuple(map(normal_id, known.values())), person)
     if not people:
         raise LabkitError("The roster has a heading, but no IDs under it.")
     others = (heading for place, heading in enumerate(header) if place not in kept)
-    return Roster(list(people.values()), (header[place] for place in kept), others)
+    return Roster(list(people.values()), (header[place] for place in kept), others, points_possible)
 
 
 def _id_columns(header: list[str], columns: list[list[str]]) -> list[int]:

@@ -15,7 +15,7 @@ import pandas as pd
 
 from labkit.api.fit import ols
 from labkit.errors import LabkitError
-from labkit.homework.assignment import Assignment, solve
+from labkit.homework.assignment import BUILT_IN, Assignment, solve, try_views
 from labkit.homework.handout import Handout
 from labkit.homework.variants import Recipe, normal_noise
 from labkit.progress import progress
@@ -45,6 +45,8 @@ def make_handout(assignment: Assignment, practice: bool) -> Handout:
         for seed, keys in passed:
             pool[seed] = keys
             advance(1 / size)
+    if assignment.path not in BUILT_IN.values():  # those are tested, and the views are slow to import
+        try_views(assignment.tasks, handout.variant(next(iter(pool))))
     return replace(handout, pool=list(pool), keys=list(pool.values()))
 
 

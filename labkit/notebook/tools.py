@@ -114,6 +114,9 @@ class Tools:
         self._linked.jump(name)
         return f"This is the bookmark “{name}”."
 
+    def on_lecture(self, by: int) -> str:
+        return self._linked.lecture(by)
+
     def on_bookmark(self, name: str) -> str:
         self._linked.bookmark(name)
         self._marked = name.strip()

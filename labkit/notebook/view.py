@@ -291,13 +291,15 @@ class View(CellOutput):
         """Do what the user asked for, and then redraw once. A refusal is shown, and changes nothing."""
         self.picture.cancel()
         with self.timeline.lock:
-            message, refusal = "", ""
+            message, refusal, ended = "", "", 0
             for event in events:
+                before = self.timeline.now
                 try:
                     message = self._act(event) or ""
                 except Exception as error:
                     refusal = f"Nothing changed. {explain(error)}"
-            self._refresh((refusal, "warn") if refusal else (message, "ink"))
+                ended = event.value if event.name in ("clicker", "/lecture") and self.timeline.now == before else 0
+            self._refresh((refusal, "warn") if refusal else (message, "ink"), ended)
             self.timeline.share()
         return not refusal
 
@@ -333,7 +335,8 @@ class View(CellOutput):
                 self._drawn, self._drawing_seconds = (screen, scene), time.perf_counter() - started
             return self._drawn[1]
 
-    def _refresh(self, status: tuple[str, str] = ("", "")) -> None:
+    def _refresh(self, status: tuple[str, str] = ("", ""), ended: int = 0) -> None:
+        """`ended` is the way in which a clicker has just found nothing more."""
         with self.timeline.lock:
             self._seen, scene = self._now(), self.tools.around(self.current_scene())
             play = _play_in(scene.controls)
@@ -344,6 +347,7 @@ class View(CellOutput):
                 scene,
                 status=status if status[0] else (scene.hint, "muted"),
                 handled=self.board.handled,
+                ended=ended,
                 after=(PLAY_MILLISECONDS, "/tick") if self._playing else None,
             )
             is_plain = not self._playing and not self.tools.is_open

@@ -238,7 +238,7 @@ def _offers(scene: Scene, controls: list[Control]) -> Iterator[tuple[float, Acti
         for item in _items(chart.marks) if chart.drag and chart.along else ():  # such a point moves only sideways
             places = np.linspace(chart.x.low, chart.x.high, DRAG_STOPS).tolist()
             yield from ((SWITCH, (chart.drag, {"item": item, "x": x, "along": chart.along})) for x in places)
-    yield from ((CLICK, ("step", by)) for by in (1, -1))
+    yield from ((CLICK, ("clicker", by)) for by in (1, -1))
 
 
 def _items(marks: Iterable[object], status: Status | None = None) -> list[int]:

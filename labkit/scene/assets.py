@@ -14,10 +14,12 @@ def _script(*modules: str) -> str:
 
 
 _BOARD = _script("dom", "marks", "input", "lettering", "chart", "panels", "board")
-WIDGET = _BOARD + _script("shell", "notebook", "ahead", "widget")
+WIDGET = _BOARD + _script("presenting", "shell", "notebook", "ahead", "widget")
 UPLOAD = _script("dom", "upload")
 QUESTION = _script("dom", "notebook", "question", "question_widget")
-PAGE = _BOARD + _script("shell", "question", "recorded", "page_controls", "page_view", "page_questions", "page")
+PAGE = _BOARD + _script(
+    "presenting", "shell", "question", "recorded", "page_controls", "page_view", "page_questions", "page"
+)
 STYLE = _read("colours.css", "board.css", "controls.css")
 QUESTION_STYLE = _read("colours.css", "question.css")
 PAGE_STYLE = STYLE + _read("question.css", "page.css")

@@ -21,6 +21,7 @@ from labkit.views.common.tables import vif_cell
 from labkit.views.partial import plottable_terms
 
 SAMPLES = 150
+CLICKER_STEP = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +52,10 @@ class CollinearityScreen(TermsScreen):
             Slider("overlap", "What if: share of their overlap", self.overlap, 0, 1, 0.01),
         ]
         return [[*super().controls()[0], *self.find_controls()], row]
+
+    def on_step(self, by: int) -> Self:
+        """The overlap starts whole, so going forward takes some of it away."""
+        return replace(self, overlap=min(max(round(self.overlap - CLICKER_STEP * by, 2), 0.0), 1.0))
 
     def on_pair(self, spellings: Sequence[str]) -> Self:
         fit = self.analysis.fit

@@ -157,7 +157,7 @@ class ProfilerScreen(AnalysisScreen):
         each = self.predictors[chosen(self.typed, self.predictors)]
         now = self.point[each.name]
         if each.levels:
-            return self.on_value(each.levels[(each.levels.index(now) + by) % len(each.levels)])
+            return self.on_value(each.levels[min(max(each.levels.index(now) + by, 0), len(each.levels) - 1)])
         low, here, high = map(np.log10 if each.is_logged else float, (each.low, float(now), each.high))
         return self.on_drag({"along": each.name, "x": here + by * (high - low) / 10})
 

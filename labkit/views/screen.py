@@ -94,13 +94,18 @@ class Screen:
         raise LabkitError("This view has no code to show.")
 
     def on_step(self, by: int) -> Self:
-        """A clicker or an arrow key moves the first slider. Without one, it turns the page."""
+        """Forward by 1, or back by −1. That moves the first slider, and without one it turns the page."""
         for control in chain(*self.controls()):
             if isinstance(control, Slider | Scale) and control.shown:
                 return update(self, control.action(control.moved(by)))
         return self.turned(by)
 
     # What is the same for every view
+
+    def on_clicker(self, by: int) -> Self:
+        """A clicker or an arrow key steps. Where the steps end, it turns the page."""
+        stepped = update(self, ("step", by))
+        return self.turned(by) if stepped == self else stepped
 
     def turned(self, by: int) -> Self:
         pages = self.pages()

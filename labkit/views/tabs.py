@@ -55,7 +55,7 @@ class TabsScreen(AnalysisScreen):
         if name == "tab":
             return replace(self, page=value)
         new = self.open.acted_on(name, value)
-        if name == "step" and new == self.open:  # a clicker goes on into the next tab
+        if name == "clicker" and new == self.open:  # a clicker goes on into the next tab
             return self.turned(value)
         others = self if new.analysis == self.analysis else self.with_analysis(new.analysis)
         parts = tuple(new.saying("") if each.title == self.page else each for each in others.parts)

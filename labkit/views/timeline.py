@@ -60,6 +60,7 @@ class LinkedTimeline(Timeline):
                 self.history.past = [first.with_analysis(each) for each in session.history.past]
                 self.history.future = [first.with_analysis(each) for each in session.history.future]
             self.session, self.lock = session, session.lock
+            self._jumped_to = "", ""  # the last bookmark, and the page that it opened
             session.go(first.analysis)
             session.note(first.settings())
             session.watch(self._follow)
@@ -88,6 +89,19 @@ class LinkedTimeline(Timeline):
     def jump(self, name: str) -> None:
         analysis, settings = self.session.bookmarks[name]
         self.go(self.now.with_analysis(analysis).with_settings(settings))
+        self._jumped_to = name, self.now.page
+
+    def lecture(self, by: int) -> str:
+        """A clicker in Present. Where a page's steps end it visits the bookmarks in order, and then the other pages."""
+        now, names, (last, its_page) = self.now, list(self.session.bookmarks), self._jumped_to
+        after = update(now, ("clicker", by))
+        is_step = after != now and after.page == now.page
+        place = (names.index(last) if last in names else -1) + by
+        if is_step or (by < 0 and after != now and now.page != its_page) or not 0 <= place < len(names):
+            return self.send(("clicker", by))
+        self.jump(names[place])
+        # A bookmark of what was on screen already would make a press seem to do nothing.
+        return self.lecture(by) if self.now == now else f"Bookmark {place + 1} of {len(names)}: “{names[place]}”."
 
     def _follow(self, way: Way, settings: Settings) -> None:
         analysis, before = self.session.now, self.now

@@ -65,8 +65,8 @@ def build_lesson(path: Path, pages: set[str]) -> Lesson:
     views = [packed_view(_recorded(plan, path), plan.goals) for plan in page.plans]
     # A browser must never mix one build's page with another's frames.
     digest = hashlib.sha256("".join(chunk for _, chunks in views for chunk in chunks).encode()).hexdigest()[:12]
-    folder, copy = f"frames/{digest}", f"notebooks/{path.name}"
-    files = {copy: json.dumps(notebook, indent=1).encode()}
+    folder, copy = f"frames/{digest}", "" if page.needs_other_files else f"notebooks/{path.name}"
+    files = {copy: json.dumps(notebook, indent=1).encode()} if copy else {}
     for number, (view, chunks) in enumerate(views):
         view["chunks"] = chunks[:1]
         for place, chunk in enumerate(chunks[1:], 1):
@@ -79,9 +79,16 @@ def build_lesson(path: Path, pages: set[str]) -> Lesson:
 
 def _recorded(plan: _Plan, path: Path) -> Recording:
     try:
-        return Recording(plan.shown.screen, plan.instructions)
+        recording = Recording(plan.shown.screen, plan.instructions)
     except LabkitError as error:
         raise LabkitError(f"In {path.name}, a question's clicks cannot be followed. {error}") from None
+    for goal in plan.goals:
+        if not any(goal.judge(each.screen).right for each in recording.screens):
+            raise LabkitError(
+                f"In {path.name}, no screen meets the goal {goal.question.name}. Check its solution, and give its "
+                f"clicks. At the start, a student would be told: {goal.judge(plan.shown.screen).hint}"
+            )
+    return recording
 
 
 class _Page:
@@ -90,11 +97,19 @@ class _Page:
         self.blocks: list[Markup] = []
         self.plans: list[_Plan] = []
         self.cards: list[dict[str, Any]] = []
+        self._code = ""  # of the cells so far
+
+    @property
+    def needs_other_files(self) -> bool:
+        """Then a copy of the notebook alone would not run. Those files are not ours to publish."""
+        beside = (each.stem if each.suffix == ".toml" else each.name for each in self._path.parent.iterdir())
+        return any(re.search(rf"[\"'](\./)?{re.escape(name)}[\"'./]", self._code) for name in beside)
 
     def add(self, cell: dict[str, Any], outputs: list[Output]) -> None:
         if cell["cell_type"] == "markdown":
             self.blocks.append(self._prose(cell))
         elif cell["cell_type"] == "code":
+            self._code += f"{cell['source']}\n"
             is_question = outputs and all(isinstance(each, Card) for each in outputs)
             if cell["source"].strip() and not is_question:
                 self.blocks.append(
@@ -130,9 +145,13 @@ class _Page:
         if card.shows == "question":
             places = [place for place, plan in enumerate(self.plans) if not uses or uses in plan.shown.names]
             place = places[-1] if places else None
+            if uses and not re.search(rf"\b{re.escape(uses)}\b", f"{self._code} {asked.question.prompt}"):
+                raise LabkitError(
+                    f"In {self._path.name}, {asked.question.name} uses {uses}, which no cell above it names."
+                )
         if place is not None:
             self.plans[place].instructions.append(asked.settings.clicks)
-            self.plans[place].goals += [asked] if asked.is_goal else []
+            self.plans[place].goals += [asked] if asked.is_goal and not asked.settings.needs_code else []
         return shared | recorded_question(asked, place is not None) | {"view": place}
 
     def _prose(self, cell: dict[str, Any]) -> Markup:

@@ -27,6 +27,7 @@ class Source:
     weights: Weights = None
     formula: str = ""  # as it was last typed
     analyses: dict[str, Analysis] = field(default_factory=dict)  # by formula, the latest last
+    is_guessed: bool = False  # whether nobody has given a formula yet
 
     @classmethod
     def built_in(cls, name: str) -> Self:
@@ -49,6 +50,7 @@ class Source:
         """By default, by the formula that was last used."""
         if not formula and self.analyses:
             return list(self.analyses.values())[-1]
+        is_guessed = not (formula or self.formula)
         formula = formula or self.formula or first_formula(self.table)
         fresh = Analysis(formula, self.table, self.weights)
         key = str(session_of(fresh).now.design.formula)
@@ -57,7 +59,7 @@ class Source:
             session_of(analysis).change(Snapshot.follow_on_from, earlier, self.table)
             session_of(analysis).clicked |= any(session_of(each).clicked for each in self.analyses.values())
         self.analyses.pop(key, None)
-        self.analyses[key], self.formula = analysis, formula
+        self.analyses[key], self.formula, self.is_guessed = analysis, formula, is_guessed
         return analysis
 
 

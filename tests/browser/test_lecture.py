@@ -31,7 +31,7 @@ def test_full_screen_fits_and_a_clicker_steps(lab, size):
         page, view = notebook.page, notebook.view()
         press(view, "Present")
         page.wait_for_function("document.fullscreenElement?.contains(document.activeElement)")
-        for key in ("PageDown", "ArrowRight", "PageDown", "PageDown", "PageDown", "PageUp"):
+        for key in ("PageDown", "ArrowRight", "PageDown", "PageDown", "PageUp"):
             page.keyboard.press(key)
         expect(view).to_contain_text("Step 3 of 4")
         assert (view.bounding_box()["height"], view.evaluate(OVERFLOWING)) == (size[1], [])
@@ -46,6 +46,49 @@ def test_full_screen_fits_and_a_clicker_steps(lab, size):
             assert (tab, bench.bounding_box()["height"], bench.evaluate(OVERFLOWING)) == (tab, size[1], [])
         notebook.click_point(bench, "data", 32)
         expect(last_row(bench, "with-and-without")).to_contain_text("0.025")
+        assert not notebook.errors
+
+
+BOOKMARKED = """study = lk.Analysis('Metabol ~ Gastric * Sex', people); study.bookmark('everyone')
+study.drop(32); study.bookmark('without one'); study.drop(31); study.bookmark('without both'); study.jump('everyone')
+lk.InfluenceExplorer(study)"""
+
+
+def test_a_clicker_alone_goes_through_steps_pages_bookmarks_and_views(lab):
+    with lab.notebook(SETUP, "lk.CollinearityExplorer('y ~ .', cement)", STEPPER.format(""), BOOKMARKED) as notebook:
+        notebook.run_all()
+        page, stage = notebook.page, notebook.page.locator(".labkit:fullscreen").last
+        press(notebook.view(), "Present")
+        page.wait_for_function("document.fullscreenElement?.contains(document.activeElement)")
+        for times, then_shown in [
+            (5, "r = 0.000"),
+            (1, "Press again for the next one"),
+            (1, "Step 0 of 4"),
+            (5, "Each standardized slope"),
+            (1 + 4 + 1 + 4, "Forward never visits it"),
+            (2, "That is the end of this view"),
+            (1, "Drop a case to compare"),
+            (1, "Bookmark 2 of 3"),
+            (1, "0.188"),
+            (1, "Cook's D by case"),
+        ]:
+            for _ in range(times):
+                page.keyboard.press("PageDown")
+            expect(stage).to_contain_text(then_shown)
+        for _ in range(2):
+            page.keyboard.press("PageUp")
+        expect(stage).to_contain_text("Bookmark 2 of 3")
+        assert stage.locator(".labkit-bar").first.bounding_box()["height"] < 50  # one row, with Jump to in it
+        page.keyboard.press("b")
+        expect(stage).to_have_class(re.compile("labkit-blank"))
+        page.keyboard.press("PageDown")
+        expect(stage).not_to_have_class(re.compile("labkit-blank"))
+        expect(stage).to_contain_text("Bookmark 2 of 3")
+        assert not page.evaluate(
+            "document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'F5', cancelable: 1}))"
+        )
+        page.keyboard.press("Escape")
+        page.wait_for_function("!document.fullscreenElement")
         assert not notebook.errors
 
 

@@ -35,6 +35,15 @@ FAULTS = """view => {
           faults.push(`crowded: ${other.textContent} and ${one.textContent}`);
       }
   };
+  for (const table of view.querySelectorAll("table:has(tbody tr)")) {
+    const byColumn = (row) => [...(row?.cells ?? [])].flatMap((cell) => Array(cell.colSpan).fill(cell));
+    const [heads, cells] = [table.tHead.lastElementChild, table.tBodies[0].rows[0]].map(byColumn);
+    for (const [column, head] of heads.slice(0, cells.length).entries()) {
+      const [a, b] = [head, cells[column]].map((each) => each.getBoundingClientRect());
+      if (head.colSpan + cells[column].colSpan === 2 && Math.abs(a.right - b.right) > 2)
+        faults.push(`over another column: ${head.textContent}`);
+    }
+  }
   for (const row of view.querySelectorAll("tr")) crowded(row, ":is(td, th) > span", 6);
   for (const plot of view.querySelectorAll(".lk-plot")) {
     crowded(plot, "text", 1);

@@ -28,7 +28,7 @@ SITES = {
         'Student,ID,Section\n    Points Possible,,\n"Lee, Ann",501,S1\n"Ray, Bob",502,S1\n"Fox, Cy",503,S1\n',
         "leeann_501_9001_quiz-1.ipynb",
         "502",
-        'Student,ID,Section,quiz\n"Lee, Ann",501,S1,4\n"Ray, Bob",502,S1,4\n"Fox, Cy",503,S1,\n',
+        'Student,ID,Section,quiz\nPoints Possible,,,7\n"Lee, Ann",501,S1,4\n"Ray, Bob",502,S1,4\n"Fox, Cy",503,S1,\n',
     ),
     "Moodle": (
         'First name,Last name,ID number,Institution,Department,Email address,"Course total (Real)"\n'
@@ -78,6 +78,24 @@ def test_a_sites_export_goes_through_to_its_import(quiz, name, capsys):
     assert "The roster has 3 students. Files matched: 1 by" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("export", "score", "said"),
+    [
+        ("Student,ID,Section,Quiz (72)\n  Points Possible,,,10.00\nAnn,501,S,\n", "5.71", "from 7 to its 10 points"),
+        ("Student,ID,Section,Quiz (72)\n  Points Possible,,,0\nAnn,501,S,\n", "4", "out of 7"),
+        ("Username,Quiz [Total Pts: 14 Score] |77\n501,\n", "8", "from 7 to its 14 points"),
+        ("OrgDefinedId,Quiz Points Grade <Numeric MaxPoints:3.5 Weight:9>\n#501,\n", "2", "to its 3.5 points"),
+        ("ID number,Assignment: Quiz (Real)\n501,-\n", "4", "column “Assignment: Quiz (Real)” and are out of 7"),
+        ("ID number,Week 5\n501,-\n", "4", "out of 7, in a new column, “quiz”. The roster has no column called that"),
+    ],
+)
+def test_scores_go_in_the_sites_own_column_on_its_own_scale(quiz, export, score, said, capsys):
+    quiz.hand_in("ann.ipynb", quiz.work("501", why='""'))
+    assert quiz.graded(*quiz.roster(export))["501"]["score"] == "4"
+    assert (quiz.out / "upload.csv").read_text("utf-8").splitlines()[-1].split(",")[-1] == score
+    assert said in capsys.readouterr().out
+
+
 CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section\nAnn,501,502,alee,S\nBob,502,777,bray,S\n"
 
 
@@ -85,24 +103,24 @@ def test_an_id_that_two_students_have_is_flagged_unless_the_file_name_settles_it
     quiz.hand_in("a.ipynb", quiz.work("502", why='""'))
     quiz.graded(*quiz.roster(CANVAS))
     assert "ambiguous ID" in [row["status"] for row in table(quiz.out / "gradebook.csv")]
-    assert [row["quiz"] for row in table(quiz.out / "upload.csv")] == ["", ""]
+    assert [row["quiz"] for row in table(quiz.out / "upload.csv")] == ["7", "", ""]
     (quiz.inbox / "a.ipynb").rename(quiz.inbox / "bob_502_1_a.ipynb")
     quiz.hand_in("bob_502_2_a.pdf", "%PDF")
     assert quiz.graded(*quiz.roster(CANVAS))["777"]["status"] == "other file"
-    assert [row["quiz"] for row in table(quiz.out / "upload.csv")] == ["", "4"]
+    assert [row["quiz"] for row in table(quiz.out / "upload.csv")] == ["7", "", "4"]
 
 
 def test_a_notebook_with_a_classmates_id_is_held_until_the_marker_says(quiz):
     for name in ("ann_501_1_a.ipynb", "bob_502_2_a.ipynb"):
         quiz.hand_in(name, quiz.work("alee", why='""'))
     assert [row["status"] for row in quiz.graded(*quiz.roster(CANVAS)).values()] == ["ok", "ID conflict"]
-    assert [row["quiz"] for row in table(quiz.out / "upload.csv")] == ["4", ""]
+    assert [row["quiz"] for row in table(quiz.out / "upload.csv")] == ["7", "4", ""]
     anns = (quiz.inbox / "ann_501_1_a.ipynb").read_text()
     quiz.hand_in("ann_501_1_a.ipynb", "{")
     assert quiz.grade(*quiz.roster(CANVAS)) == 1
     quiz.hand_in("ann_501_1_a.ipynb", anns)
     quiz.graded(*quiz.roster(CANVAS), "--join", "bob_502_2_a.ipynb=bray")
-    assert [row["quiz"] for row in table(quiz.out / "upload.csv")] == ["4", "4"]
+    assert [row["quiz"] for row in table(quiz.out / "upload.csv")] == ["7", "4", "4"]
 
 
 @pytest.mark.parametrize(

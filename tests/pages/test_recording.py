@@ -104,3 +104,28 @@ def test_a_site_replaces_only_its_own_files_and_a_failure_writes_nothing(tmp_pat
     assert (build("b"), (out / "a.html").exists(), (out / "mine.html").read_text()) == (0, False, "mine")
     (out / "a.html").write_text("mine too")
     assert (build("a"), (out / "a.html").read_text()) == (1, "mine too")
+
+
+GOAL = """title = "Week"
+[[question]]
+name = "flatten"
+kind = "goal"
+uses = "view"
+prompt = "Drop a batch, so that the slope is above -0.7."
+solution = "yours.fit.estimates[1] > -0.7"
+answer = "Batch 8."
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "slip", "said"),
+    [("", "", ""), ("estimates", "estimate", "no screen meets the goal flatten"), ('"view"', '"veiw"', "uses veiw")],
+)
+def test_a_goal_that_cannot_be_met_stops_the_build(right, slip, said, tmp_path, capsys):
+    view = 'import labkit as lk\nview = lk.InfluenceExplorer("y ~ x4", lk.load_dataset("hald_cement"))\nview'
+    (tmp_path / "week.toml").write_text(GOAL.replace(right, slip), "utf-8")
+    (tmp_path / "a.ipynb").write_text(notebook_text([code_cell(view), code_cell('lk.ask("week.flatten")')]), "utf-8")
+    assert main(["site", str(tmp_path / "a.ipynb"), "--out", str(tmp_path / "out")]) == bool(slip)
+    assert said in capsys.readouterr().err
+    # Without week.toml the notebook would not run, so it is not offered.
+    assert (tmp_path / "out" / "a.html").exists() == (not slip) and not (tmp_path / "out" / "notebooks").exists()

@@ -59,7 +59,7 @@ def possible_actions(scene, rng):
         else:
             cells = chain(getattr(each, "cells", ()), *getattr(each, "head", ()), *getattr(each, "rows", ()))
             yield [cell.action for cell in cells if isinstance(cell, Cell) and cell.action]
-    yield [("step", 1), ("step", -1)]
+    yield [("clicker", 1), ("clicker", -1)]
 
 
 def check_what_is_taken_away(view, name, folder, with_report):

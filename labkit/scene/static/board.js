@@ -32,6 +32,11 @@ export class Board {
   actions = {};
   /** @type {(action: Action | null) => void} is told what a click would send, where the pointer or the focus is */
   intend = () => {};
+  /** The way in which a clicker has just found nothing more: 1, −1, or 0 if it has not. */
+  ended = 0;
+  onEnd = () => {};
+  /** @type {Element | null} the chip that asked for the next frame */
+  pressed = null;
   settling = 0;
   timer = 0;
 
@@ -76,6 +81,9 @@ export class Board {
     }
     this.say(...scene.status);
     if (hadFocus && !this.element.contains(document.activeElement)) this.element.focus({ preventScroll: true });
+    // On a phone, the reply to a button that has gone can be a screen above it.
+    if (this.pressed?.isConnected === false) this.rows.querySelector(".lk-lead")?.scrollIntoView({ block: "nearest" });
+    this.pressed = null;
     clearTimeout(this.settling);
     this.settling = setTimeout(() => this.reachScrollers(), 300);
     clearTimeout(this.timer);
@@ -89,6 +97,12 @@ export class Board {
    */
   say(text, tone) {
     put(this.status, { text, title: text, class: `lk-status ${toneClass(tone)}` });
+  }
+
+  /** @param {number} by */
+  end(by) {
+    this.ended = by;
+    if (by) this.onEnd();
   }
 
   /**

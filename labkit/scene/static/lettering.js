@@ -53,13 +53,13 @@ export function thinned(ticks, length, room) {
  * @param {ChartSpec["labels"]} labels
  * @param {Plot} plot
  */
-export function placedApart(labels, { left, width, height, em, measure }) {
+export function placedApart(labels, { width, height, em, measure }) {
   /** @type {{x: number, y: number, half: number, text: string, tone: string}[]} */
   const placed = [];
   for (const { side, lift, text, tone, ...at } of labels) {
     const half = measure(text, LABEL_SIZE) / 2;
     const wanted = at.x * width + side * (half + 0.5 * em);
-    const x = Math.min(Math.max(wanted, half - left), width + 0.6 * em - half);
+    const x = Math.min(Math.max(wanted, half - 0.3 * em), width + 0.6 * em - half);
     const y = (1 - at.y) * height + (0.3 - (side ? 0.6 : 0.95) * lift) * em;
     const hidesItsPoint = side && Math.abs(x - wanted) > 0.5 * em;
     const isClear = placed.every(

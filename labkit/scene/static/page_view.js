@@ -101,6 +101,7 @@ export class PageView {
       return this.refuse("Nothing changed: that was not recorded. Undo or Reset opens other ways.", this.notebook);
     if (next < 0) return this.refuse(said);
     await this.go(next, said);
+    if (next === now.number && key.startsWith('["clicker"')) this.board.end(JSON.parse(key)[1]);
     const isSlide = gesture.startsWith("slide");
     const isPause = isSlide && performance.now() - this.gesture.time > SLIDE_MILLISECONDS;
     if (next === now.number) return;
@@ -131,6 +132,7 @@ export class PageView {
     [this.now, this.board.names] = [frame, frame.names];
     this.board.show(frame.scene, frame.numbers);
     if (said) this.board.say(said, "ink");
+    this.board.end(0);
     this.notice.replaceChildren();
     this.board.preview(null, null);
     this.drawControls();

@@ -16,6 +16,7 @@ function drawButton(button, { text, tone, name, action }, board) {
   button.onpointerenter = button.onfocus = () => board.intend(action ?? null);
   button.onpointerleave = button.onblur = () => board.intend(null);
   button.onclick = () => {
+    board.pressed = button.closest(".lk-chips");
     if (action) board.send(...action);
   };
 }
@@ -61,13 +62,17 @@ function decimalsOf(cell) {
 }
 
 /**
- * On a phone, a cell goes on the line of the first of its columns that is shown.
+ * On a phone each row is a grid, 100 wide. A cell goes on the line of the first of its columns that is shown.
  * @param {TableSpec["phone"]} columns
+ * @param {number} first
+ * @param {number} span
  */
-function phonePlace(columns) {
-  const [line] = columns.find(([each]) => each) ?? [0];
-  const share = columns.reduce((sum, [each, part]) => (each === line ? sum + part : sum), 0);
-  return line ? `--line:${line};--share:${Math.floor(1000 * share) / 10}%` : "--shown:none";
+function phonePlace(columns, first, span) {
+  const [line] = columns.slice(first, first + span).find(([each]) => each) ?? [0];
+  /** @param {number} column */
+  const edge = (column) =>
+    1 + Math.round(100 * columns.slice(0, column).reduce((sum, [each, part]) => (each === line ? sum + part : sum), 0));
+  return line ? `--place:${line}/${edge(first)}/auto/${edge(first + span)}` : "--shown:none";
 }
 
 /** @param {string | CellSpec | undefined} cell */
@@ -145,7 +150,7 @@ export class Table {
       const { span = 1, shade = 0, text = "" } = cell;
       let align = spec.columns[column][0] === ">" ? "lk-right" : "";
       if (span > 1) align = inHead ? "lk-centre" : "";
-      let style = phonePlace(spec.phone.slice(column, column + span));
+      let style = phonePlace(spec.phone, column, span);
       if (isGauge(spec.rows[0]?.[column])) align += " lk-gauged";
       else if (column >= this.secondGroup[0] && column < this.secondGroup[1]) align += " lk-second-group";
       if (shade) style += `;--shade:${percent(0.4 * Math.abs(shade))};--hue:var(--lk-group${shade < 0 ? 1 : 0})`;

@@ -3,6 +3,7 @@
 /** @import { Board } from "./board.js" */
 import { STEP_KEYS } from "./board.js";
 import { put } from "./dom.js";
+import { announceEnd, goesOn, stopPresenting, takesClickerKey } from "./presenting.js";
 
 /**
  * Returns a function that undoes it all.
@@ -19,10 +20,15 @@ export function inhabit(view, board) {
   /** @param {KeyboardEvent} event */
   const step = (event) => {
     event.preventDefault();
-    event.stopPropagation();
+    event.stopImmediatePropagation(); // the next view may be on screen before its own listener runs
     if (event.target instanceof HTMLInputElement) refocus(); // leaving a box sends what has been typed in it
-    board.send("step", STEP_KEYS[event.key]);
+    const by = STEP_KEYS[event.key];
+    if (isPresenting() && goesOn(view, board, by)) return;
+    board.end(0);
+    const visitsBookmarks = isPresenting() && view.querySelector(".labkit-jump:not(.labkit-hidden)");
+    board.send(visitsBookmarks ? "/lecture" : "clicker", by);
   };
+  board.onEnd = () => announceEnd(view, board);
   // Saving and running cells still belong to Jupyter.
   /** @param {KeyboardEvent} event */
   const isJupyters = (event) =>
@@ -33,9 +39,12 @@ export function inhabit(view, board) {
     "keydown",
     (event) => {
       const isInside = event.target instanceof Node && view.contains(event.target);
-      if (isJupyters(event) || !(isInside || isPresenting())) return;
-      if (event.key in STEP_KEYS && (event.key.startsWith("Page") || !isInside)) step(event);
-      else if (event.key === "Escape" && isPresenting()) document.exitFullscreen();
+      if (isJupyters(event) || !(document.fullscreenElement ? isPresenting() : isInside)) return;
+      if (isPresenting() && takesClickerKey(view, event)) {
+        event.preventDefault();
+        event.stopPropagation();
+      } else if (event.key in STEP_KEYS && (event.key.startsWith("Page") || !isInside)) step(event);
+      else if (event.key === "Escape" && isPresenting()) stopPresenting();
       else if (!isInside) {
         event.stopPropagation();
         refocus();
@@ -58,6 +67,10 @@ export function inhabit(view, board) {
     { signal },
   );
 
+  const unblank = () => view.classList.remove("labkit-blank");
+  view.addEventListener("pointerdown", unblank, { signal });
+  view.addEventListener("fullscreenchange", () => (isPresenting() ? refocus() : unblank()), { signal });
+
   for (const type of ["pointerdown", "focusin"]) {
     const note = (/** @type {Event} */ { target }) => {
       isInUse = target instanceof Node && view.contains(target);
@@ -72,8 +85,8 @@ export function inhabit(view, board) {
       if (!view.contains(document.activeElement)) refocus(); // Safari does not focus a button that is clicked
       const code = view.querySelector(".lk-code");
       if (target.closest(".labkit-present")) {
-        if (document.fullscreenElement) document.exitFullscreen();
-        else view.requestFullscreen().then(refocus);
+        if (document.fullscreenElement) stopPresenting();
+        else view.requestFullscreen();
       } else if (target.closest(".labkit-copy") && code) {
         getSelection()?.selectAllChildren(code);
         navigator.clipboard?.writeText(code.textContent ?? "");

@@ -98,6 +98,7 @@ interface SceneSpec {
   rows: { height: number; panels: PanelSpec[] }[];
   details?: { labels: string[]; packed: Packed };
   status: [string, string];
+  ended?: number;
   handled?: string;
   after?: [number, string] | null;
 }

@@ -67,6 +67,7 @@ function render({ model, el }) {
       if (painted && painted === confirms) board.say(...frame.scene.status);
       else board.show(frame.scene, frame.numbers);
       [painted, board.actions] = [undefined, model.get("frame").actions];
+      board.end(frame.scene.ended ?? 0);
       ahead.startOver(unanswered().length ? null : serial);
       el.dispatchEvent(new Event("labkit-frame", { bubbles: true }));
     },
@@ -130,8 +131,8 @@ function watchControls(view, board, ahead, foresee) {
       under = target instanceof Element && target.closest(".labkit-bars") ? target : null;
       if (type === "focusin")
         ahead.likely = [
-          ["step", 1],
-          ["step", -1],
+          ["clicker", 1],
+          ["clicker", -1],
         ];
       if (under) ahead.intend(actionOf(under));
     };

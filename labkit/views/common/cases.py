@@ -36,10 +36,8 @@ def groups_of(design: Design, formula: Formula) -> Groups:
             joint = groups.codes * len(factor.levels) + factor.codes
             if len(present := np.flatnonzero(np.bincount(joint))) <= GROUPS:
                 pairs = (divmod(each, len(factor.levels)) for each in present.tolist())
-                levels = [
-                    f"{variable.name} {level}" if len(level) < 3 or level in TRUTH_LEVELS else level
-                    for level in factor.levels
-                ]
+                say_little = any(len(level) < 3 or level in TRUTH_LEVELS for level in factor.levels)
+                levels = [f"{variable.name} {level}" if say_little else level for level in factor.levels]
                 names = [", ".join(filter(None, (groups.names[old], levels[new]))) for old, new in pairs]
                 groups = Groups(np.searchsorted(present, joint), names, [*groups.factors, variable])
     return groups

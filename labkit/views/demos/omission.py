@@ -43,7 +43,7 @@ OMISSION_PAGES = {
 
 
 def _trade_off(title: str, pair: Pair, grid: Floats, squared_bias: Floats, now: float, break_even: float) -> Chart:
-    y = Axis.covering("", [0, 3 * pair[0].mse], ticks=5)
+    y = Axis.covering("", [0, 3 * pair[0].mse, 1.15 * pair[1].mse], ticks=5)
     chart = _against_coefficient(title, grid, pair[0].mse, pair[1].variance + squared_bias, now, y)
     if squared_bias.any():
         label = Labels([break_even], [y.high], [f"break-even {fixed(break_even)}"], "muted")
@@ -56,7 +56,7 @@ def _against_coefficient(title: str, grid: Floats, full: float, subset: Floats, 
     marks: list[Mark] = [
         Line([0, 1], [full, full], "group0"),
         Line(grid, subset, "group1", dashed=True),
-        Points([now, now], np.where(heights <= y.high, heights, np.nan), group=[0, 1], size=1.2),
+        Points([now, now], heights, group=[0, 1], size=1.2),
     ]
     legend = [Key("full", "point", "group0"), Key("subset", "point", "group1")]
     return Chart("loss", title, Axis.covering("β2, the true slope of x2", grid), y, marks, legend)

@@ -42,15 +42,15 @@ def influence_scene(
     residuals_against: str = FITTED,
 ) -> Scene:
     """`asked` is a case to name in every panel."""
-    panels = _Panels(analysis, against, measure, residuals_against, page)
-    panels.notable = panels.notable if asked is None else [asked]
-    charts: list[Chart] = [getattr(panels, name)() for name in PAGES[page]]
     table = with_and_without(analysis)
     below = [] if page == RESIDUALS else [Row(room_for(table), [table])]
+    room = 31 - sum(row.height for row in [*above, *below])
+    panels = _Panels(analysis, against, measure, residuals_against, page, len(PAGES[page]) <= 2 and room >= 18)
+    panels.notable = panels.notable if asked is None else [asked]
+    charts: list[Chart] = [getattr(panels, name)() for name in PAGES[page]]
     if page == ALL_PANELS:
         charts = [replace(chart, legend=None, small=True) for chart in charts]
         charts[0].legend = panels.cases.legend() or None
-    room = 31 - sum(row.height for row in [*above, *below])
     two_rows = len(charts) > 2 and room >= LEAST_FOR_TWO_ROWS
     rows = [Row(room / 2, charts[:2]), Row(room / 2, charts[2:]), *below] if two_rows else [Row(room, charts), *below]
     hint = CLICK_HINT
@@ -66,11 +66,13 @@ def influence_scene(
 class _Panels:
     """A dropped case has no measures of its own, so it stays where the fit to all cases put it."""
 
-    def __init__(self, analysis: Snapshot, against: Against, measure: str, residuals_against: str, page: str) -> None:
+    def __init__(
+        self, analysis: Snapshot, against: Against, measure: str, residuals_against: str, page: str, is_roomy: bool
+    ) -> None:
         self.analysis, self.backdrop, self.against = analysis, backdrop_of(analysis), against
         self.crowded, self.residuals_against = page == ALL_PANELS, residuals_against
         self.verdicts = verdicts(analysis) if page == RESIDUALS else {}
-        self.standardized_label = "Std. residual" if len(PAGES[page]) > 2 else "Standardized residual"
+        self.standardized_label = "Standardized residual" if is_roomy else "Std. residual"
         self.fit, self.kept = analysis.fit, kept_cases(analysis)
         self.kind, _, self.coefficient = measure.partition(" ")
         self.cooks_d = self._measured("cooks_d")[0]

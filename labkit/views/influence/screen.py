@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
+
 from labkit.analysis.snapshot import Snapshot
 from labkit.errors import DataError
 from labkit.formats import listing
+from labkit.regression.influence import Influence
 from labkit.scene.controls import Button, Control, Menu, Switch, Text
 from labkit.scene.panels import Scene
 from labkit.text.verdicts import numeric_terms
@@ -126,7 +129,12 @@ class InfluenceScreen(AnalysisScreen):
         return replace(super().on_toggle(self.asked), asked=self.asked, guess=guess, said="")
 
     def on_step(self, by: int) -> Self:
-        return self.on_guess(None) if by > 0 and self.is_asking else self.turned(by)
+        """Under Predict, a clicker asks about the most influential case, and then reveals."""
+        if by > 0 and self.is_asking:
+            return self.on_guess(None)
+        if by > 0 and self.predict and self.page in PAGES and self._slope().value and not self.dropped:
+            return self.on_toggle(int(np.nan_to_num(Influence(self.analysis.fit).cooks_d).argmax()))
+        return self.turned(by)
 
     def on_predict(self, on: bool) -> Self:
         return replace(self, predict=bool(on), asked=None, guess=None)

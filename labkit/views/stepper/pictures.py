@@ -52,7 +52,15 @@ def moving_table(path: Selection, step: int) -> Table:
         rows.append([Cell(name, "" if name in now else "muted"), value, was, Cell(tone=tone, gauge=interval), *vif])
     fit = path.fit_at(step)
     head: list[Cells] = [
-        ["Coefficient", "Estimate", "before", "95% interval (the line is 0)", "", vif_heading(fit), "before"]
+        [
+            "Coefficient",
+            "Estimate",
+            "before",
+            "95% interval (the line is 0)",
+            "marks: 5, 10",
+            vif_heading(fit),
+            "before",
+        ]
     ]
     layout = columns(f"<{name_width(path)} >1.1 >1 <5 <2.6 >0.8 >0.8")
     return Table("coefficients", f"Now: {fit.formula}", layout, head, rows, folds="11-222-")
@@ -76,9 +84,10 @@ def why_chart(analysis: Snapshot, wanted: str) -> Panel:
     if len(own) != 1:
         return Note("no-plot", f"{candidate.term} is not one coefficient, so no one plot can show it.", "muted")
     backdrop = backdrop_of(larger)
-    chart = added_variable_chart(larger, backdrop, Cases(larger, backdrop.groups), fit.names[fit.estimated[own[0]]], [])
+    cases = Cases(larger, backdrop.groups)
+    chart = added_variable_chart(larger, backdrop, cases, fit.names[fit.estimated[own[0]]], [])
     chart.follows = "why"
-    chart.title, chart.legend = f"What {candidate.term} adds to the rest", None
+    chart.title, chart.legend = f"What {candidate.term} adds to the rest", cases.legend() or None
     chart.x = replace(chart.x, label=f"{candidate.term}, left over")
     chart.y = replace(chart.y, label="Left over")
     return chart

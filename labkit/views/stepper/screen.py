@@ -98,6 +98,11 @@ class StepperScreen(RuleScreen):
             return replace(self, revealed=True)
         return self.on_go_to(self._place()[0] + by)
 
+    def turned(self, by: int) -> Self:
+        """The three methods set out afresh on each of their pages."""
+        screen = super().turned(by)
+        return replace(screen, walked=0) if by > 0 and screen.page in (METHODS, MAP) else screen
+
     def on_go_to(self, step: int) -> Self:
         if self.page in (METHODS, MAP):
             return replace(self, walked=min(max(step, 0), self._place()[1]))
