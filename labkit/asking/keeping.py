@@ -60,7 +60,10 @@ class Answers:
             self._change(asked, Answer(attempts=attempts, revealed=before.revealed))
 
     def reveal(self, asked: Asked) -> None:
-        self._change(asked, Answer(attempts=self.to(asked).attempts, revealed=True))
+        self._change(asked, self.to(asked).model_copy(update={"revealed": True}))
+
+    def draft(self, asked: Asked, text: str) -> None:
+        self._change(asked, self.to(asked).model_copy(update={"draft": text}))
 
     def sign(self, student: str) -> None:
         with self._lock:

@@ -121,6 +121,8 @@ class Card(anywidget.AnyWidget):
             self._answers.clear()
         elif self.asked and action == "reveal":
             self._answers.reveal(self.asked)
+        elif self.asked and action == "draft":
+            self._answers.draft(self.asked, str(value))
         elif self.asked:
             self._answers.add(self.asked, self.asked.judge(_yours(self.asked) if self.asked.is_goal else value))
 
@@ -155,7 +157,7 @@ class Card(anywidget.AnyWidget):
         record = self._answers.record
         own = {name: each for name, each in record.answers.items() if self._name in ("", name)}
         html = render("still_question.html", card=self.card, text=repr(self))
-        stamp = record.model_copy(update={"answers": own}).model_dump()
+        stamp = record.model_copy(update={"answers": own}).model_dump(exclude={"answers": {"__all__": {"draft"}}})
         return {"text/plain": repr(self), "text/html": html, RECORD: stamp}
 
     def __repr__(self) -> str:
@@ -163,7 +165,7 @@ class Card(anywidget.AnyWidget):
             done = sum(bool(self._answers.to(each).attempts) for each in self.bank.asked.values())
             return f"You have answered {done} of {len(self.bank.asked)} questions in this lesson."
         if self.shows == "outcome":
-            return "What happened? Run this cell in JupyterLab to set it beside your guess."
+            return "What happened? Run the notebook in JupyterLab to set it beside your guess."
         return f"{self.card['question']['role']}. {self.asked.question.prompt}"
 
     def _ipython_display_(self) -> None:

@@ -25,7 +25,8 @@ from labkit.views.screen import Screen, show, update
 FURTHER_SCREENS = 700  # the likeliest, after those that are always recorded
 MOST_CHARACTERS = 14_000_000  # of one view's frames, before they are compressed
 MOST_SWITCHES, MOST_FLAGGED = 7, 9
-MOST_PAIRED = 32  # cases
+MOST_PAIRED = 32  # cases. Up to this many can also be dropped singly on every page
+FEW_CASES = 15  # and up to this many, at every point of a lesson
 SLOW = 8  # a slow screen counts as this many
 SLIDER_STOPS, DRAG_STOPS = 20, 12
 # How unlikely each kind of action is. A screen's is the sum along the way to it.
@@ -149,6 +150,10 @@ class Recording:
             here = 0
             for row in rows:
                 here = self._take(here, ("toggle", row), SWITCH if row in flagged else CLICK)
+        for start in taught if len(first.cases) <= FEW_CASES else [0]:
+            for there in [self._take(start, page) for page in _choices(self.screens[start].controls, Pages)]:
+                for row in self.screens[there].cases if len(self.screens[there].cases) <= MOST_PAIRED else ():
+                    self._take(there, ("toggle", row), CLICK)
 
     def _record_the_likeliest(self) -> None:
         waiting: list[tuple[float, int, int, float, Action]] = []

@@ -142,10 +142,9 @@ class Asked:
         question, data = self.question, self.bank.data
         if is_blank(value):
             raise LabkitError("Type your answer in the box first.")
-        if self.settings.predict and isinstance(value, str):
-            value = value.strip().removesuffix("%") if question.kind == "number" else value
-        given = question.read(value, data)
-        shown = f"{given:.10g}" if question.kind == "number" else question.show(given)
+        is_percentage = self.settings.predict and question.kind == "number" and str(value).strip().endswith("%")
+        given = question.read(value.strip().removesuffix("%") if is_percentage else value, data)
+        shown = f"{given:.10g}{'%' if is_percentage else ''}" if question.kind == "number" else question.show(given)
         if self.settings.predict or not self.key:
             return Attempt(given=shown)
         if self.key.accepts(question, given, data):

@@ -33,7 +33,7 @@ def attempt_card(attempt: Attempt) -> dict[str, Any]:
 
 
 def answer_card(answer: Answer) -> dict[str, Any]:
-    return {"attempts": list(map(attempt_card, answer.attempts)), "revealed": answer.revealed}
+    return {"attempts": list(map(attempt_card, answer.attempts)), "revealed": answer.revealed, "draft": answer.draft}
 
 
 def review_card(bank: Bank) -> dict[str, Any]:

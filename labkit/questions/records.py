@@ -24,6 +24,7 @@ class Answer(BaseModel):
     prompt: str = ""
     attempts: list[Attempt] = Field(default_factory=list)
     revealed: bool = False  # the student asked to be shown
+    draft: str = ""  # typed, but not yet given. It is kept, and never handed in
     time: float = 0.0
 
     @property

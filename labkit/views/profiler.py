@@ -191,9 +191,8 @@ class ProfilerScreen(AnalysisScreen):
         lines = [line for line in (charts[:split], charts[split:]) if line]
         for chart in (chart for line in lines for chart in line[1:]):
             chart.y = replace(y, label="")
-        hint = (
-            "Drag a triangle, or click a dot. If that makes another panel's line steeper or flatter, the two interact."
-        )
+        hint = "Drag a triangle" + (", or click a dot" if any(each.levels for each in self.predictors.values()) else "")
+        hint += ". If that makes another panel's line steeper or flatter, the two interact."
         hint += " Dashes are an extrapolation."
         caveat = "Choose a predictor under Set to see more." if len(names) > MOST_PANELS else ""
         rows = [

@@ -50,9 +50,20 @@ def test_a_guess_stands_and_is_never_wrong():
     assert outcome.card["answer"] == {
         "attempts": [{"given": "It gets steeper", "right": None, "hint": ""}],
         "revealed": False,
+        "draft": "",
     }
     assert "flatter" not in outcome._still()["text/html"]
     assert "You guessed “It gets steeper”. What happened: It gets flatter." in act(outcome, "reveal")["worked"]
+
+
+def test_a_half_written_answer_is_kept_and_not_handed_in():
+    card = lk.ask("alcohol.explain_pair")
+    act(card, "draft", "Each one hides")
+    assert "Each one hides" not in saved(card)
+    restart()
+    card = lk.ask("alcohol.explain_pair")
+    assert (card.card["answer"]["draft"], card.card["answer"]["attempts"]) == ("Each one hides", [])
+    assert act(card, "answer", "Each one hides the other.")["answer"]["draft"] == ""
 
 
 def test_answers_survive_a_restart_and_travel_in_the_notebook(tmp_path, monkeypatch):

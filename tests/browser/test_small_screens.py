@@ -22,7 +22,7 @@ FAULTS = """view => {
     const box = each.getBoundingClientRect(), scroller = each.closest(".lk-scroller:has(table:not(.lk-folded))");
     if (!box.width) continue;
     if (box.right > edge && !scroller) faults.push(`outside: ${each.textContent}`);
-    if (each.matches("td, th, .lk-title") && !each.querySelector("button, i") && ink(each).width > box.width + 6)
+    if (each.matches("td, th, .lk-title") && !each.querySelector("button, i") && ink(each).width > box.width + 1)
       faults.push(`too wide: ${each.textContent}`);
     if (each.matches("button, select, input") && box.height < 30) faults.push(`small: ${each.textContent}`);
   }
@@ -35,6 +35,8 @@ FAULTS = """view => {
           faults.push(`crowded: ${other.textContent} and ${one.textContent}`);
       }
   };
+  for (const each of view.querySelectorAll(".lk-scroller:has(.lk-folded)"))
+    if (each.scrollWidth > each.clientWidth + 1) faults.push(`scrolls sideways: ${each.parentElement.dataset.panel}`);
   for (const table of view.querySelectorAll("table:has(tbody tr)")) {
     const byColumn = (row) => [...(row?.cells ?? [])].flatMap((cell) => Array(cell.colSpan).fill(cell));
     const [heads, cells] = [table.tHead.lastElementChild, table.tBodies[0].rows[0]].map(byColumn);
@@ -58,7 +60,7 @@ FAULTS = """view => {
 IN_USE = [
     "study = lk.Analysis('Metabol ~ Gastric * Sex', people); study.drop([31, 32]); lk.InfluenceExplorer(study)",
     "study = lk.Analysis(formula, town); study.drop(3); lk.ModelBuilder(study)",
-    "lk.SelectionStepper('y ~ .', cement)",
+    "lk.SelectionStepper('y ~ .', cement, method='backward')",
     "lk.SelectionStepper('y ~ . + x1:x2 + x3:x4', cement)",
 ]
 

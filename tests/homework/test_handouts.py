@@ -178,6 +178,8 @@ def test_pandas_values_count_too(people):
         ("require = [", "require = ['oops',", "NameError"),
         ("require = [", "require = [[", "not TOML"),
         ('"It is unrelated to the heat"', '"A"', "another's letter"),
+        ("lk.ScatterMatrix", "lk.ScaterMatrix", "The view of closest_pair failed"),
+        ('SubsetExplorer("y ~ ."', 'SubsetExplorer("y ~ x9"', "The view of least_cp failed.*x9"),
         ("title =", 'name = "../up"\ntitle =', "file's name"),
     ],
 )

@@ -66,6 +66,13 @@ def test_every_pair_of_a_small_table_is_there_in_either_order(cement):
         assert followed(recorded, ("toggle", one), ("toggle", other), ("toggle", one)).screen.dropped == (other + 1,)
 
 
+def test_a_small_tables_cases_can_be_dropped_on_any_page_after_any_step(cement):
+    recorded = Recording(lk.SelectionStepper("y ~ .", cement).timeline.now, [["Next", "Next"]])
+    for row in range(13):
+        end = followed(recorded, ("step", 1), ("step", 1), ("page", "With and without"), ("toggle", row))
+        assert end.screen.dropped == (row + 1,)
+
+
 def test_a_questions_clicks_still_work_after_trying_a_menu(people):
     first = lk.InfluenceExplorer("Metabol ~ Gastric * Sex", people).timeline.now
     recorded = Recording(first, [["case 31", "case 32", "Reasons"]])

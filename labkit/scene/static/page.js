@@ -25,3 +25,12 @@ const questions = new PageQuestions(async (view, goal) => {
 for (const [number, stored] of page.cards.entries()) {
   questions.add(/** @type {Element} */ (document.querySelector(`[data-card="${number}"]`)), stored);
 }
+
+// The browser would go back to its place before the views have their heights, and so land far from it.
+const placeStoredAs = `labkit-place ${location.pathname}`;
+try {
+  const place = sessionStorage.getItem(placeStoredAs);
+  history.scrollRestoration = "manual";
+  addEventListener("pagehide", () => sessionStorage.setItem(placeStoredAs, String(scrollY)));
+  if (place) Promise.all(views.map((view) => view.settled)).then(() => scrollTo(0, Number(place)));
+} catch {} // a private window may refuse

@@ -71,7 +71,7 @@ export class PageQuestions {
       if (action === "answer" && question.kind === "goal") reply = await this.judge(view, `${lesson}.${question.name}`);
       else if (action === "answer") reply = replyTo(stored, String(value));
       if (typeof reply === "string") return this.draw(card, stored, reply);
-      this.keep(stored, action, reply);
+      this.keep(stored, action, reply, action === "draft" ? String(value) : undefined);
       for (const each of this.cards)
         if (!question || !each[1].question || each[1].question.name === question.name) this.draw(...each);
     });
@@ -83,13 +83,18 @@ export class PageQuestions {
    * @param {StoredCard} stored
    * @param {string} action
    * @param {AttemptSpec | null} reply
+   * @param {string} [draft]
    */
-  keep({ lesson, question }, action, reply) {
+  keep({ lesson, question }, action, reply, draft) {
     const answers = action === "clear" ? {} : this.of(lesson);
     if (question) {
-      const { attempts = [], revealed = false } = answers[question.name] ?? {};
+      const { attempts = [], revealed = false, draft: earlier } = answers[question.name] ?? {};
       const added = reply?.right === null ? [reply] : [...attempts, ...(reply ? [reply] : [])];
-      answers[question.name] = { attempts: added, revealed: revealed || action === "reveal" };
+      answers[question.name] = {
+        attempts: added,
+        revealed: revealed || action === "reveal",
+        draft: reply ? "" : (draft ?? earlier),
+      };
     }
     this.answers[lesson] = answers;
     try {

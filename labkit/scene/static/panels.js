@@ -163,6 +163,7 @@ export class Table {
           const short = own === null ? 0 : Math.min(this.decimals[column] - own, MOST_PADDING);
           put(content, {
             text,
+            class: cell.name ? "lk-explained" : null,
             title: cell.name ?? (text.length > 9 ? text : null),
             ...symbolOf(cell, short > 0 ? `padding-right:${short}ch` : null),
           });

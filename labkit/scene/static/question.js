@@ -3,6 +3,8 @@
 
 import { make, newId, put } from "./dom.js";
 
+const DRAFT_MILLISECONDS = 400; // after the last key, a half-written answer is kept
+
 /**
  * @param {Element} parent
  * @param {string} html
@@ -37,6 +39,7 @@ export class Card {
   /** @type {HTMLInputElement | null} */
   box = null;
   drawnFor = "";
+  pause = 0;
 
   /**
    * @param {Element} element
@@ -99,13 +102,16 @@ export class Card {
    * @param {QuestionSpec} question
    * @param {AnswerSpec} answer
    */
-  drawForm({ role, kind, prompt, choices, how, isOnlyShown }, { attempts }) {
+  drawForm({ role, kind, prompt, choices, how, isOnlyShown }, { attempts, draft }) {
     put(this.element, { "data-role": role });
     put(make("div", "lk-role", this.form), { text: role });
     const label = put(prose(this.form, prompt), { id: newId() }).id;
     const entry = put(make("div", "lk-entry", this.form), { role: "group", "aria-labelledby": label });
     /** @param {unknown} [value] */
-    const answer = (value) => entry.querySelector("[aria-disabled=true]") || this.send("answer", value);
+    const answer = (value) => {
+      clearTimeout(this.pause);
+      if (!entry.querySelector("[aria-disabled=true]")) this.send("answer", value);
+    };
     if (isOnlyShown)
       put(make("p", "lk-aside", entry), { text: "This one needs typed code, which only the notebook can run." });
     else if (kind === "goal") button(entry, "Check", () => answer(), "lk-primary");
@@ -119,7 +125,11 @@ export class Card {
     } else {
       const box = /** @type {HTMLInputElement} */ (make(kind === "text" ? "textarea" : "input", "", entry));
       this.box = put(box, { placeholder: how, "aria-labelledby": label, autocomplete: "off", maxlength: 10000 });
-      box.value = attempts.at(-1)?.given ?? "";
+      box.value = draft || (attempts.at(-1)?.given ?? "");
+      box.oninput = () => {
+        clearTimeout(this.pause);
+        if (kind === "text") this.pause = setTimeout(() => this.send("draft", box.value), DRAFT_MILLISECONDS);
+      };
       const words = { Predict: "Guess", Explain: "Compare" }[role] ?? "Check";
       button(entry, words, () => answer(box.value), "lk-primary");
       box.onkeydown = (event) => {
@@ -161,8 +171,12 @@ export class Card {
       "Worth another look": topics((attempts) => attempts[0]?.right === false),
       "Not answered yet": open,
     };
+    const named = new Set(); // several questions may share a topic
     for (const [heading, found] of Object.entries(groups)) {
-      const listed = [...new Set(found.map(({ topic }) => topic))].join("; ");
+      const listed = found
+        .map(({ topic }) => topic)
+        .filter((topic) => !named.has(topic) && named.add(topic))
+        .join("; ");
       if (listed) put(make("p", "", this.feedback), { text: `${heading}: ${listed}.` });
     }
     if (open.length === questions.length) return;

@@ -4,7 +4,7 @@ import { make, put } from "./dom.js";
 import { storeOutput, watchKernel } from "./notebook.js";
 import { Card } from "./question.js";
 
-const RESTARTED = "Python has restarted or stopped. Run this cell again to go on. Your answers are kept.";
+const RESTARTED = "Python has restarted or stopped. Run this cell again, after those above it. Your answers are kept.";
 
 /** @param {{model: Model, el: HTMLElement}} widget */
 function render({ model, el }) {

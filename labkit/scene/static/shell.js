@@ -101,6 +101,8 @@ export function inhabit(view, board) {
     }
     for (const control of view.querySelectorAll(".labkit-bar :is(.noUi-handle, .widget-readout)")) {
       put(control, { "aria-label": control.closest(".widget-slider")?.querySelector(".widget-label")?.textContent });
+      const shown = control.closest(".widget-slider")?.querySelector(".widget-readout")?.textContent;
+      if (control.matches(".noUi-handle") && shown) control.setAttribute("aria-valuetext", shown); // not its position
       if (control.matches("[contenteditable=true]")) put(control, { role: "textbox" });
     }
   };

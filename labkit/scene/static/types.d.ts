@@ -164,6 +164,7 @@ interface AttemptSpec {
 interface AnswerSpec {
   attempts: AttemptSpec[];
   revealed: boolean;
+  draft?: string;
 }
 
 interface CardSpec {

@@ -104,13 +104,13 @@ def with_and_without(analysis: Snapshot, with_intervals: bool = True) -> Table:
         who = without_whom(analysis)
         kept = f" ({fit.n:,} kept)" if len(analysis.state.exclusions) > MOST_NAMED else ""
         right = Cell(f"W{who[1:]}{kept}: {_quality(fit)}", "accent", span=right.span)
-    interval_head = Cell("95% interval", name="The mark is 0. The thin line is the interval with all cases.")
+    interval_head = Cell("95% interval", name="The upright mark is 0. A thin grey line is the interval with all cases.")
     head: list[Cells] = [["", left, right], ["Coefficient", *heads, *heads, *shift_head, interval_head]]
     if not with_intervals:
         head[1], rows, right.span = head[1][:-1], [row[:-1] for row in rows], right.span - 1
     layout, folds = "<2.6 >1.5 >1.05 >0.9 >1.5 >1.05 >0.9 <2.4", "12222223"
     if with_se:
-        layout, folds = "<2.6 >1.5 >1 >1.05 >0.9 >1.5 >1 >1.05 >0.9 >1.5 <2.4", "12-222-22-3"
+        layout, folds = "<2.6 >1.5 >1 >1.05 >0.9 >1.5 >1 >1.05 >0.9 >1.5 <2.4", "12-222-2213"
     return Table("with-and-without", "", columns(layout), head, rows, folds=folds)
 
 

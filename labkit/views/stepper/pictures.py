@@ -62,7 +62,7 @@ def moving_table(path: Selection, step: int) -> Table:
             "before",
         ]
     ]
-    layout = columns(f"<{name_width(path)} >1.1 >1 <5 <2.6 >0.8 >0.8")
+    layout = columns(f"<{name_width(path)} >1.1 >1 <4.8 <2.3 >1.25 >0.8")
     return Table("coefficients", f"Now: {fit.formula}", layout, head, rows, folds="11-222-")
 
 

@@ -17,6 +17,8 @@ from labkit.views.common import predict
 from labkit.views.common.cases import without_whom
 from labkit.views.stepper.pictures import across_steps, moving_table, name_width, why_chart
 
+LETTERS_ACROSS = 112  # a view, in a notebook 1280 pixels wide
+
 
 def step_scene(analysis: Snapshot, why: str = "", step: int | None = None) -> Scene:
     """`why` is the candidate to plot. With a `step`, the scene is for a page that has no data and cannot overrule."""
@@ -27,7 +29,8 @@ def step_scene(analysis: Snapshot, why: str = "", step: int | None = None) -> Sc
     if everyone := all_data_path(analysis):
         # In a row of its own, this would move the point that was just clicked.
         other = _other_trail(everyone, parting(path, everyone), step if step < path.last else None)
-        rows[0].panels = [replace(rows[0].panels[0], width=1.5), other]
+        own = _trail(analysis, step, False)
+        rows[0].panels = [_latest(own, 0.6), _latest(other, 0.4)]
     hint = "Press Next" if step < path.last else "The search has ended. Press Back"
     hint += ", or overrule with a term's own button." if can_overrule else "."
     if can_overrule:
@@ -38,12 +41,10 @@ def step_scene(analysis: Snapshot, why: str = "", step: int | None = None) -> Sc
 
 def _step_rows(analysis: Snapshot, step: int, secret: bool, said: str, below: list[Panel]) -> list[Row]:
     """With `secret`, nothing tells how many steps are to come."""
-    path, who = analysis.path, f", {without_whom(analysis)}" if analysis.state.exclusions else ""
-    heading = f"Step {step}" if secret else f"Step {step} of {path.last}"
-    moving = moving_table(path, step)
+    path, moving = analysis.path, moving_table(analysis.path, step)
     room = min(3.6 + 2.1 * max(len(moving.rows), 1), 13.8 if len(path.design.formula.terms) < 7 else 13.1)
     return [
-        Row(1.9, [_trail(path, step, "trail", heading + who)]),
+        Row(1.9, [_latest(_trail(analysis, step, secret), 1)]),
         Row(2.9, [Note("why", said, "lead")]),
         Row(room, [moving]),
         Row(26.2 - room, below),
@@ -88,8 +89,7 @@ def path_table(path: Selection, step: int | None) -> Table:
         rows.append([Cell(move_name(path, index), action=("go_to", index)), *tests, *values])
     head = [["Move", "F", "p", *(criterion.label for criterion in CRITERIA.values())]]
     layout = columns("<2.3 >0.9 >0.9" + " >1.1" * len(CRITERIA))
-    folds = "111" + "".join(str(2 + place // 4) for place in range(len(CRITERIA)))
-    return Table("path", title(path.rule), layout, head, rows, step, folds=folds)
+    return Table("path", title(path.rule), layout, head, rows, step, folds="1" * len(layout))  # a phone scrolls it
 
 
 def path_scene(analysis: Snapshot) -> Scene:
@@ -120,10 +120,20 @@ def move_name(path: Selection, step: int) -> str:
     return signed(move) if move.advised else f"{signed(move)} (you)"
 
 
-def _trail(path: Selection, step: int, key: str, heading: str) -> Strip:
+def _latest(strip: Strip, share: float) -> Strip:
+    """As many of the last chips as fit in this share of the view's width."""
+    chips, room = list(strip.cells), share * LETTERS_ACROSS - 1.2 * len(strip.title)
+    while len(chips) > 1 and sum(len(chip.text) + 3 for chip in chips) > room:
+        chips.pop(0)
+    return replace(strip, cells=chips if len(chips) == len(strip.cells) else [Cell("…", "muted"), *chips], width=share)
+
+
+def _trail(analysis: Snapshot, step: int, secret: bool) -> Strip:
     """Later moves stay hidden, so that there is something to predict."""
+    path, who = analysis.path, f", {without_whom(analysis)}" if analysis.state.exclusions else ""
+    heading = f"Step {step}" if secret else f"Step {step} of {path.last}"
     chips = [Cell(move_name(path, each), "accent" if each == step else "", ("go_to", each)) for each in range(step + 1)]
-    return Strip(key, heading, chips)
+    return Strip("trail", heading + who, chips)
 
 
 def _other_trail(everyone: Selection, part: int | None, step: int | None) -> Strip:
