@@ -157,9 +157,9 @@ def _intervals(analysis: Snapshot, now: dict[str, Estimate], old: dict[str, Esti
         gauge = Cell(tone=estimate.tone, gauge=interval_gauge(new, was, [full.get(name, new)]))
         vif = [vif_cell(new.vif), vif_gauge(new.vif, most_vif)]
         rows.append([name, estimate, before, interval, gauge, formats.p_value(new.p_value), *vif])
-    interval_head = Cell("95% interval (the mark is 0)", span=2)
+    interval_head = Cell("95% interval (mark: 0)", span=2)
     head: list[Cells] = [["Coefficient", "Estimate", "other model", interval_head, "p", vif_heading(analysis.fit), ""]]
-    return Table("intervals", "", columns("<2.4 >1.4 >1.1 >2.5 <2.6 >1.05 >1.2 <1.9"), head, rows, folds="12--2222")
+    return Table("intervals", "", columns("<2.4 >1.4 >1.1 >2.5 <2.6 >1.05 >1.4 <1.7"), head, rows, folds="12--2222")
 
 
 def _criteria(analysis: Snapshot, before: LeastSquares | None) -> Table:

@@ -13,10 +13,10 @@ from classroom import run as fill_in
 from nbclient import NotebookClient
 from timing import once, row, versus, versus_heading
 
-from labkit.homework.assignment import BUILT_IN
+from labkit.homework.assignment import BUILT_IN, Assignment
 
 OTTER_TEST = """OK_FORMAT = True
-test = {"name": "q", "points": 1, "suites": [{"type": "doctest", "cases": [{"code": ">>> len(hw._records)\\n10"}]}]}"""
+test = {"name": "q", "points": 1, "suites": [{"type": "doctest", "cases": [{"code": ">>> len(hw._records)\\nCOUNT"}]}]}"""
 
 
 def labkit(*arguments, cwd):
@@ -31,7 +31,7 @@ def run():
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             row(
-                f"Assign {name}, vetting 300 variants",
+                f"Assign {name}",
                 labkit("assign", name, "--out", ".", "--solutions", cwd=folder),
                 "",
                 "",
@@ -47,12 +47,13 @@ def run():
                     for cell, real in zip(notebook["cells"], pictured.cells, strict=True)
                 ]
                 (folder / "class" / f"s{number}.ipynb").write_text(json.dumps(notebook))
-            ours, theirs = [], []
+            ours, theirs, questions = [], [], Assignment(name).questions
+            automatic = sum(each.points for each in questions if not each.is_written)
             (folder / "tests").mkdir()
-            (folder / "tests" / "q.py").write_text(OTTER_TEST)
+            (folder / "tests" / "q.py").write_text(OTTER_TEST.replace("COUNT", str(len(questions))))
             for turn in range(3):
                 ours.append(labkit("grade", name, "class", "--out", "marks", cwd=folder))
-                if otter := shutil.which("otter"):
+                if not turn and (otter := shutil.which("otter")):
                     command = [otter, "check", f"class/s{turn}.ipynb"]
                     spent, done = once(
                         lambda command=command, folder=folder: subprocess.run(
@@ -61,9 +62,8 @@ def run():
                     )
                     assert "All tests passed" in done.stdout, done.stdout + done.stderr
                     theirs.append(spent)
-            assert {
-                each["score"] for each in csv.DictReader((folder / "marks" / "gradebook.csv").read_text().splitlines())
-            } == {"10"}
+            marked = csv.DictReader((folder / "marks" / "gradebook.csv").read_text().splitlines())
+            assert {float(each["score"]) for each in marked} == {automatic}
             row(
                 f"Grade 300 notebooks of {name}",
                 sorted(ours)[1],

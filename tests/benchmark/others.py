@@ -30,11 +30,15 @@ def files(folder):
             f"Read {name}": lambda name=name: lk.read_data(folder / name)
             for name in ("plain.csv", "commas.csv", "book.xlsx")
         }
+        work["fit.check"] = lambda table=table: lk.ols(MIXED, table).check()
+        for function in (lk.compare_methods, lk.cross_validate_selection, lk.bootstrap_selection, lk.box_cox, lk.huber):
+            work[function.__name__] = lambda function=function, table=table: function(MIXED, table)
         work["Report"] = lambda study=study: study.report(folder / "report.html")
         work["Path page"] = lambda study=study: study.export_path(folder / "path.html")
         work["Save"] = lambda study=study: study.save(folder / "saved.json")
         work["Load"] = lambda: lk.Analysis.load(folder / "saved.json")
         columns.append({name: typical(each, 3) for name, each in work.items()})
+        columns[-1]["view.export"] = once(lambda study=study: lk.InfluenceExplorer(study).export(folder / "a.html"))[0]
     for name in columns[0]:
         row(name, *(column[name] for column in columns))
 

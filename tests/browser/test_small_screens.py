@@ -61,6 +61,7 @@ IN_USE = [
     "study = lk.Analysis('Metabol ~ Gastric * Sex', people); study.drop([31, 32]); lk.InfluenceExplorer(study)",
     "study = lk.Analysis(formula, town); study.drop(3); lk.ModelBuilder(study)",
     "lk.SelectionStepper('y ~ .', cement, method='backward')",
+    "lk.ModelBuilder('y ~ .', cement)",
     "lk.SelectionStepper('y ~ . + x1:x2 + x3:x4', cement)",
 ]
 

@@ -79,18 +79,18 @@ function phonePlace(columns, first, span) {
 const isGauge = (cell) => typeof cell === "object" && Boolean(cell.gauge);
 
 /**
- * Where two headings each stand over several columns: the second one's first column, and the one after its last.
- * @param {(string | CellSpec)[]} headings
+ * Where two headings each stand over several columns: those of the second that share its line on a phone.
+ * @param {TableSpec} spec
  */
-function secondGroup(headings) {
+function secondGroup({ head, phone }) {
   const groups = [];
-  let column = 0;
-  for (const cell of headings) {
+  let first = 0;
+  for (const cell of head[0] ?? []) {
     const span = typeof cell === "string" ? 1 : (cell.span ?? 1);
-    if (span > 1) groups.push([column, column + span]);
-    column += span;
+    if (span > 1) groups.push(Array.from({ length: span }, (_, place) => first + place));
+    first += span;
   }
-  return groups[1] ?? [0, 0];
+  return (groups[1] ?? []).filter((column, _, [leading]) => phone[column][0] === phone[leading][0]);
 }
 
 export class Table {
@@ -98,7 +98,8 @@ export class Table {
   chosen = null;
   /** @type {number[]} the most that each column has, so that its decimal points can line up */
   decimals = [];
-  secondGroup = [0, 0];
+  /** @type {number[]} */
+  secondGroup = [];
 
   /**
    * @param {Element} element
@@ -126,7 +127,7 @@ export class Table {
     this.decimals = spec.columns.map((_, column) =>
       Math.max(-1, ...spec.rows.map((row) => decimalsOf(row[column]) ?? -1)),
     );
-    this.secondGroup = secondGroup(spec.head[0] ?? []);
+    this.secondGroup = secondGroup(spec);
     each(this.head, spec.head, "tr", (row, cells) => this.drawRow(row, cells, spec, true));
     each(this.body, spec.rows, "tr", (row, cells, index) => {
       put(row, { class: index === spec.chosen ? "lk-chosen" : "" });
@@ -152,7 +153,7 @@ export class Table {
       if (span > 1) align = inHead ? "lk-centre" : "";
       let style = phonePlace(spec.phone, column, span);
       if (isGauge(spec.rows[0]?.[column])) align += " lk-gauged";
-      else if (column >= this.secondGroup[0] && column < this.secondGroup[1]) align += " lk-second-group";
+      else if (this.secondGroup.includes(column)) align += " lk-second-group";
       if (shade) style += `;--shade:${percent(0.4 * Math.abs(shade))};--hue:var(--lk-group${shade < 0 ? 1 : 0})`;
       put(element, { class: `${align} ${toneClass(cell.tone)}${shade ? " lk-shaded" : ""}`, colspan: span, style });
       each(element, [cell], contentTag, (content) => {

@@ -12,7 +12,7 @@ from labkit.scene.panels import Cell, Cells, Gauge, Table, columns
 from labkit.views.common.cases import MOST_NAMED, without_whom
 
 NAN = float("nan")
-MOST_LETTERS = 24  # in a name. Longer ones leave no room for SEs and shifts, which the intervals show too
+MOST_LETTERS = 24  # in a name. Longer ones leave no room for R², or for SEs and shifts, which the intervals show
 
 
 @dataclass
@@ -98,19 +98,22 @@ def with_and_without(analysis: Snapshot, with_intervals: bool = True) -> Table:
             without = [*_numbers(new, old, with_se), *([_change(new, old)] if with_se else [])]
         interval = interval_gauge(new, old, []) if new else interval_gauge(old, Estimate(), [])
         rows.append([name, *_numbers(old, old, with_se), *without, Cell(gauge=interval)])
-    left = Cell(f"All {everyone.n:,} cases: {_quality(everyone)}", "strong", span=len(heads))
+    left = Cell(f"All {everyone.n:,} cases: {_quality(everyone, with_se)}", "strong", span=len(heads))
     right = Cell("Drop a case to compare", span=len(heads) + len(shift_head) + 1)
     if dropping:
         who = without_whom(analysis)
         kept = f" ({fit.n:,} kept)" if len(analysis.state.exclusions) > MOST_NAMED else ""
-        right = Cell(f"W{who[1:]}{kept}: {_quality(fit)}", "accent", span=right.span)
+        right = Cell(f"W{who[1:]}{kept}: {_quality(fit, with_se)}", "accent", span=right.span)
     interval_head = Cell("95% interval", name="The upright mark is 0. A thin grey line is the interval with all cases.")
     head: list[Cells] = [["", left, right], ["Coefficient", *heads, *heads, *shift_head, interval_head]]
     if not with_intervals:
         head[1], rows, right.span = head[1][:-1], [row[:-1] for row in rows], right.span - 1
-    layout, folds = "<2.6 >1.5 >1.05 >0.9 >1.5 >1.05 >0.9 <2.4", "12222223"
-    if with_se:
-        layout, folds = "<2.6 >1.5 >1 >1.05 >0.9 >1.5 >1 >1.05 >0.9 >1.5 <2.4", "12-222-2213"
+    # On a phone, room that short estimates do not need keeps them apart from "<0.001".
+    are_long = max(len(formats.number(each.value)) for each in [*before.values(), *after.values()]) > 7
+    estimate, p_value = (">1.5", ">1.05") if are_long else (">1.3", ">1.25")
+    numbers, folds = (f"{estimate} >1 {p_value} >0.9", "2-22") if with_se else (f"{estimate} {p_value} >0.9", "222")
+    layout = f"<2.6 {numbers} {numbers} {'>1.5' if with_se else ''} <2.4"
+    folds = f"1{folds}{folds}{'1' if with_se else ''}3"
     return Table("with-and-without", "", columns(layout), head, rows, folds=folds)
 
 
@@ -119,9 +122,10 @@ def room_for(table: Table) -> float:
     return max(1.5 * (len(table.head) + min(len(table.rows), 8)) + 0.8, 9)
 
 
-def _quality(fit: LeastSquares) -> str:
+def _quality(fit: LeastSquares, with_r2: bool) -> str:
     r2 = fit.ss_model / (fit.ss_model + fit.ss_resid)
-    return f"σ\u00a0=\u00a0{formats.number(fit.sigma, 3)}, R²\u00a0=\u00a0{formats.fixed(r2)}"
+    sigma = f"σ\u00a0=\u00a0{formats.number(fit.sigma, 3)}"
+    return f"{sigma}, R²\u00a0=\u00a0{formats.fixed(r2)}" if with_r2 else sigma
 
 
 def _numbers(estimate: Estimate, compared: Estimate, with_se: bool) -> Cells:

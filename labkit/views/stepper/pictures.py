@@ -57,7 +57,7 @@ def moving_table(path: Selection, step: int) -> Table:
             "Estimate",
             "before",
             "95% interval (the line is 0)",
-            "marks: 5, 10",
+            "VIF, as a bar",
             vif_heading(fit),
             "before",
         ]

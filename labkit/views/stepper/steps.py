@@ -35,7 +35,7 @@ def step_scene(analysis: Snapshot, why: str = "", step: int | None = None) -> Sc
     hint += ", or overrule with a term's own button." if can_overrule else "."
     if can_overrule:
         hint += " Point at a name to plot it."
-    hint += " An orange interval holds 0. Thin lines are the step before."
+    hint += " An orange interval holds 0. Thin lines are the step before. VIF marks: 5 and 10."
     return Scene(rows, hint)
 
 
