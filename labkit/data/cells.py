@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -33,6 +33,7 @@ class CellColumn:
     row_numbers: Sequence[int]
     missing: Collection[str]  # what the user declared to be missing in every column
     is_in_quotes: bool = False
+    _values: dict[str, Any] = field(default_factory=dict)  # by decimal mark
 
     @cached_property
     def texts(self) -> list[str]:
@@ -91,6 +92,11 @@ class CellColumn:
 
     def values(self, decimal: str) -> Any:
         """The numbers, with NaN for any cell that is not one."""
+        if decimal not in self._values:
+            self._values[decimal] = self._read(decimal)
+        return self._values[decimal]
+
+    def _read(self, decimal: str) -> Any:
         if self._plain is not None and (decimal == "." or "." not in self._joined):
             values = self._plain
         else:

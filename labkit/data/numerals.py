@@ -21,6 +21,10 @@ def _number_pattern(point: str, separators: str) -> str:
 
 STYLES = {".": re.compile(_number_pattern(".", ",")), ",": re.compile(_number_pattern(",", "."))}  # by decimal mark
 TWO_WAYS = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_TO_PLAIN = {
+    decimal: str.maketrans({",": ".", "−": "-"} | dict.fromkeys(_SPACES + thousands, ""))
+    for decimal, thousands in ((".", ","), (",", "."))
+}
 
 
 def is_number(cell: Cell) -> bool:
@@ -28,5 +32,4 @@ def is_number(cell: Cell) -> bool:
 
 
 def as_number(cell: str, decimal: str) -> float:
-    dropped = _SPACES + ("," if decimal == "." else ".")
-    return float(cell.translate(str.maketrans({",": ".", "−": "-"} | dict.fromkeys(dropped, ""))))
+    return float(cell.translate(_TO_PLAIN[decimal]))

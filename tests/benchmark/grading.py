@@ -50,7 +50,7 @@ def run():
             ours, theirs, questions = [], [], Assignment(name).questions
             automatic = sum(each.points for each in questions if not each.is_written)
             (folder / "tests").mkdir()
-            (folder / "tests" / "q.py").write_text(OTTER_TEST.replace("COUNT", str(len(questions))))
+            (folder / "tests" / "q.py").write_text(OTTER_TEST.replace("#N", str(len(questions))))
             for turn in range(3):
                 ours.append(labkit("grade", name, "class", "--out", "marks", cwd=folder))
                 if not turn and (otter := shutil.which("otter")):
