@@ -1,5 +1,6 @@
 """The controls of a scene, as plain data. Using one sends the action `(name, value)`."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, TypeAlias
@@ -7,6 +8,7 @@ from typing import Any, TypeAlias
 from labkit.errors import require_between, require_choice, require_whole
 
 Action: TypeAlias = tuple[str, Any]
+MOST_PRESSES = 30  # of a clicker, from one end of a slider to the other
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,7 @@ class Slider(Control):
     least: float = 0
     most: float = 1
     step: float = 0.01  # 1 makes it a slider of whole numbers
+    stride: float = 0  # what a clicker's press adds. By default a step, or several where there are very many
 
     def action(self, entered: Any = None) -> Action:
         return self.name, round(entered) if self.step == 1 else round(entered, 9)
@@ -96,7 +99,8 @@ class Slider(Control):
         require_between(self.name, value, self.least, self.most)
 
     def moved(self, by: int) -> Any:
-        return min(max(round(self.value + by * self.step, 9), self.least), self.most)
+        stride = self.stride or self.step * math.ceil(round((self.most - self.least) / self.step) / MOST_PRESSES)
+        return min(max(round(self.value + by * stride, 9), self.least), self.most)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,6 @@ from labkit.views.common.tables import vif_cell
 from labkit.views.partial import plottable_terms
 
 SAMPLES = 150
-CLICKER_STEP = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,13 +48,9 @@ class CollinearityScreen(TermsScreen):
         row: list[Control] = [
             Menu("across", "Across", across, terms if across else ()),
             Menu("up", "Up", up, tuple(name for name in terms if name != across) if up else ()),
-            Slider("overlap", "What if: share of their overlap", self.overlap, 0, 1, 0.01),
+            Slider("overlap", "What if: share of their overlap", self.overlap, 0, 1, 0.01, stride=-0.2),
         ]
         return [[*super().controls()[0], *self.find_controls()], row]
-
-    def on_step(self, by: int) -> Self:
-        """The overlap starts whole, so going forward takes some of it away."""
-        return replace(self, overlap=min(max(round(self.overlap - CLICKER_STEP * by, 2), 0.0), 1.0))
 
     def on_pair(self, spellings: Sequence[str]) -> Self:
         fit = self.analysis.fit

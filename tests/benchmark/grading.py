@@ -16,7 +16,7 @@ from timing import once, row, versus, versus_heading
 from labkit.homework.assignment import BUILT_IN, Assignment
 
 OTTER_TEST = """OK_FORMAT = True
-test = {"name": "q", "points": 1, "suites": [{"type": "doctest", "cases": [{"code": ">>> len(hw._records)\\nCOUNT"}]}]}"""
+test = {"name": "q", "points": 1, "suites": [{"type": "doctest", "cases": [{"code": ">>> len(hw._records)\\n#N"}]}]}"""
 
 
 def labkit(*arguments, cwd):

@@ -13,6 +13,7 @@ from labkit.scene.controls import Button, Menu, Number, Slider, Switch, Text
 from labkit.scene.encoding import encode
 from labkit.scene.marks import Points
 from labkit.scene.panels import Cell, Chart
+from labkit.views.screen import update
 
 VIEWS = [*VIEW_CLASSES, "explore"]
 TABLE = random_table(1, 14).eval("y = y + 9")
@@ -215,3 +216,16 @@ def test_a_clicker_does_something_in_every_view_that_has_somewhere_to_go(name):
         if seen(view) == before:
             send(view, "step", -1)
         assert seen(view) != before, page
+
+
+@pytest.mark.parametrize("name", VIEW_CLASSES)
+def test_a_clicker_moves_every_view_at_once_and_soon_reaches_its_end(name, cement):
+    formula = "y ~ x1" if name == "HuberExplorer" else "y ~ ."
+    screen = getattr(lk, name)(*(() if name.endswith("Demo") else (formula, cement))).timeline.now
+    pages, presses = {screen.page}, 0
+    while (after := update(screen, ("clicker", 1))) != screen:
+        screen, presses = after, presses + 1
+        pages.add(screen.page)
+        assert presses <= 40
+    assert pages == set(screen.pages())
+    assert presses or (len(pages) == 1 and name in ("HuberExplorer", "ScatterMatrix"))

@@ -149,4 +149,7 @@ class CorrelationScreen(DemoScreen):
 
     title = "Range and precision"
     scene = measurement.range_scene
-    sliders = (_slider("share", "Share of the range", 0.1, 1, 0.05), _slider("error", "Error in y", 0, 1.5, 0.05))
+    sliders = (
+        Slider("share", "Share of the range", None, 0.1, 1, 0.05, stride=-0.1),
+        _slider("error", "Error in y", 0, 1.5, 0.05),
+    )
