@@ -119,9 +119,8 @@ class _Vetter:
             if isinstance(recipe, Recipe):
                 self._check_margins(keys, data, recipe)
                 if self.assignment.keeps_findings and self.handout.format > 1:
-                    self._check_findings(
-                        replace(self.handout, recipe=replace(recipe, interchangeable=[])).variant(seed)
-                    )
+                    unshuffled = replace(self.handout, recipe=replace(recipe, interchangeable=[]))
+                    self._check_findings(unshuffled.variant(seed) if recipe.interchangeable else data)
         except (RejectedError, SnippetError) as error:
             return str(error)
         return keys
@@ -142,11 +141,18 @@ class _Vetter:
                 )
 
     def _check_margins(self, keys: dict[str, Key], data: pd.DataFrame, recipe: Recipe) -> None:
-        discrete = [each for each in self.assignment.questions if each.name in keys and not each.tolerance]
+        tasks = self.assignment.tasks
+        discrete = [
+            each.question
+            for each in tasks
+            if each.solution and not each.solution.is_literal and not each.question.tolerance
+        ]
+        if discrete and self.handout.format > 1:  # the later solutions cannot change these
+            tasks = tasks[: self.assignment.questions.index(discrete[-1]) + 1]
         shift, y = NUDGE * recipe.spread * normal_noise(len(data), "nudge"), data[recipe.response].to_numpy()
         for signed in (shift, -shift) if discrete else ():
             nudged_data = data.assign(**{recipe.response: y * np.exp(signed) if recipe.in_logs else y + signed})
-            nudged = solve(self.assignment.tasks, nudged_data, answers_only=True)
+            nudged = solve(tasks, nudged_data, answers_only=True)
             for question in discrete:
                 if not question.matches(nudged[question.name].answer, keys[question.name].answer, data):
                     raise RejectedError(f"the answer to {question.name} changed when the data were nudged.")

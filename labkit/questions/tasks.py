@@ -61,6 +61,7 @@ class Snippet:
             raise LabkitError(f"{where} must end with a line that gives its value, not with an assignment.")
         self.working = "\n".join(str(code).strip().split("\n")[: last.lineno - 1])
         self.result = ast.get_source_segment(str(code).strip(), last) or ""
+        self.is_literal = not statements and isinstance(last.value, ast.Constant)
         self._statements = compile(ast.Module(statements, []), where, "exec")
         self._expression = compile(ast.Expression(last.value), where, "eval")
 
