@@ -48,7 +48,7 @@ class CollinearityScreen(TermsScreen):
         row: list[Control] = [
             Menu("across", "Across", across, terms if across else ()),
             Menu("up", "Up", up, tuple(name for name in terms if name != across) if up else ()),
-            Slider("overlap", "What if: share of their overlap", self.overlap, 0, 1, 0.01, stride=-0.2),
+            Slider("overlap", "What if: share of their overlap", self.overlap, 0, 1, 0.01, stride=-0.1),
         ]
         return [[*super().controls()[0], *self.find_controls()], row]
 

@@ -103,9 +103,10 @@ class Screen:
     # What is the same for every view
 
     def on_clicker(self, by: int) -> Self:
-        """A clicker or an arrow key steps. Where the steps end, it turns the page."""
+        """A clicker or an arrow key steps. Where the steps end, it turns the page, and from there it turns it back."""
         stepped = update(self, ("step", by))
-        return self.turned(by) if stepped == self else stepped
+        goes_back = by < 0 and self.page != self.pages()[0] and update(self, ("step", 1)) == self
+        return self.turned(by) if stepped == self or goes_back else stepped
 
     def turned(self, by: int) -> Self:
         pages = self.pages()

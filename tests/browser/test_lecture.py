@@ -61,7 +61,7 @@ def test_a_clicker_alone_goes_through_steps_pages_bookmarks_and_views(lab):
         press(notebook.view(), "Present")
         page.wait_for_function("document.fullscreenElement?.contains(document.activeElement)")
         for times, then_shown in [
-            (5, "r = 0.000"),
+            (10, "r = 0.000"),
             (1, "Press again for the next one"),
             (1, "Step 0 of 4"),
             (5, "Each standardized slope"),
@@ -87,8 +87,13 @@ def test_a_clicker_alone_goes_through_steps_pages_bookmarks_and_views(lab):
         assert not page.evaluate(
             "document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'F5', cancelable: 1}))"
         )
+        for times, then_shown in [(2, "Press again for the previous one"), (1, "With and without")]:
+            for _ in range(times):
+                page.keyboard.press("PageUp")
+            expect(page.locator(".labkit-shown-last")).to_contain_text(then_shown)
         page.keyboard.press("Escape")
         page.wait_for_function("!document.fullscreenElement")
+        expect(page.locator(".labkit", has_text="With and without")).to_be_in_viewport(ratio=0.9)
         assert not notebook.errors
 
 

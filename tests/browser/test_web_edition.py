@@ -150,12 +150,11 @@ def test_what_was_not_recorded_changes_nothing_and_answers_outlive_a_reload(brow
         card.get_by_role("textbox").fill("0.75")
         card.get_by_role("button", name="Check").tap()
         essay = page.get_by_role("textbox").and_(page.locator("textarea")).last
-        essay.fill("Half a thou")
-        page.wait_for_timeout(600)
+        essay.press_sequentially("Half a thought, typed with no pause", delay=60)
         place = essay.bounding_box()["y"]
         page.reload()
         expect(card).to_contain_text("Square the residual first")
-        expect(essay).to_have_value("Half a thou")
+        expect(essay).to_have_value(re.compile("^Half a thought"))
         expect(essay).to_be_in_viewport()
         assert abs(essay.bounding_box()["y"] - place) < 60
         assert not Axe().run(page).response["violations"]

@@ -69,7 +69,15 @@ def test_every_pair_of_a_small_table_is_there_in_either_order(cement):
 def test_a_small_tables_cases_can_be_dropped_on_any_page_after_any_step(cement):
     recorded = Recording(lk.SelectionStepper("y ~ .", cement).timeline.now, [["Next", "Next"]])
     for row in range(13):
-        end = followed(recorded, ("step", 1), ("step", 1), ("page", "With and without"), ("toggle", row))
+        end = followed(
+            recorded,
+            ("step", 1),
+            ("step", 1),
+            ("page", "Map"),
+            ("step", 1),
+            ("page", "With and without"),
+            ("toggle", row),
+        )
         assert end.screen.dropped == (row + 1,)
 
 

@@ -229,3 +229,10 @@ def test_a_clicker_moves_every_view_at_once_and_soon_reaches_its_end(name, cemen
         assert presses <= 40
     assert pages == set(screen.pages())
     assert presses or (len(pages) == 1 and name in ("HuberExplorer", "ScatterMatrix"))
+
+
+def test_page_up_retraces_the_stepper(cement):
+    visited = [lk.SelectionStepper("y ~ .", cement).timeline.now]
+    while (after := update(visited[-1], ("clicker", 1))) != visited[-1]:
+        visited.append(after)
+    assert [update(each, ("clicker", -1)) for each in visited[1:]] == visited[:-1]

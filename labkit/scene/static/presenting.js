@@ -3,6 +3,7 @@
 /** @import { Board } from "./board.js" */
 
 const BLANKING_KEYS = ["b", "B", "."];
+const SHOWN_LAST = "labkit-shown-last";
 
 /** Going on to another view leaves this one beneath it, so that the screen does not flicker. */
 export async function stopPresenting() {
@@ -31,8 +32,20 @@ export function goesOn(view, board, by) {
   if (!next) return false;
   board.ended = 0;
   board.say("", "muted");
-  next.scrollIntoView({ block: "center" });
+  view.classList.remove(SHOWN_LAST);
+  next.classList.add(SHOWN_LAST);
   next.requestFullscreen();
+  return true;
+}
+
+/**
+ * After Present, the page shows the view that the clicker had reached. Returns whether that is this one.
+ * @param {HTMLElement} view
+ */
+export function landsOn(view) {
+  if (document.fullscreenElement || !view.classList.contains(SHOWN_LAST)) return false;
+  view.classList.remove(SHOWN_LAST);
+  requestAnimationFrame(() => view.scrollIntoView({ block: "center" }));
   return true;
 }
 
@@ -57,5 +70,5 @@ export function takesClickerKey(view, { key, target }) {
   const wasBlank = view.classList.contains("labkit-blank");
   const blanks = !wasBlank && BLANKING_KEYS.includes(key) && !(target instanceof HTMLInputElement);
   view.classList.toggle("labkit-blank", blanks);
-  return blanks || wasBlank || key === "F5";
+  return blanks || (wasBlank && key !== "Escape") || key === "F5";
 }

@@ -3,7 +3,7 @@
 
 import { make, newId, put } from "./dom.js";
 
-const DRAFT_MILLISECONDS = 400; // after the last key, a half-written answer is kept
+const DRAFT_MILLISECONDS = 400; // a half-written answer is kept this often
 
 /**
  * @param {Element} parent
@@ -39,7 +39,7 @@ export class Card {
   /** @type {HTMLInputElement | null} */
   box = null;
   drawnFor = "";
-  pause = 0;
+  drafting = 0;
 
   /**
    * @param {Element} element
@@ -109,7 +109,8 @@ export class Card {
     const entry = put(make("div", "lk-entry", this.form), { role: "group", "aria-labelledby": label });
     /** @param {unknown} [value] */
     const answer = (value) => {
-      clearTimeout(this.pause);
+      clearTimeout(this.drafting);
+      this.drafting = 0;
       if (!entry.querySelector("[aria-disabled=true]")) this.send("answer", value);
     };
     if (isOnlyShown)
@@ -127,8 +128,11 @@ export class Card {
       this.box = put(box, { placeholder: how, "aria-labelledby": label, autocomplete: "off", maxlength: 10000 });
       box.value = draft || (attempts.at(-1)?.given ?? "");
       box.oninput = () => {
-        clearTimeout(this.pause);
-        if (kind === "text") this.pause = setTimeout(() => this.send("draft", box.value), DRAFT_MILLISECONDS);
+        if (kind !== "text" || this.drafting) return;
+        this.drafting = setTimeout(() => {
+          this.drafting = 0;
+          this.send("draft", box.value);
+        }, DRAFT_MILLISECONDS);
       };
       const words = { Predict: "Guess", Explain: "Compare" }[role] ?? "Check";
       button(entry, words, () => answer(box.value), "lk-primary");

@@ -3,7 +3,7 @@
 /** @import { Board } from "./board.js" */
 import { STEP_KEYS } from "./board.js";
 import { put } from "./dom.js";
-import { announceEnd, goesOn, stopPresenting, takesClickerKey } from "./presenting.js";
+import { announceEnd, goesOn, landsOn, stopPresenting, takesClickerKey } from "./presenting.js";
 
 /**
  * Returns a function that undoes it all.
@@ -69,7 +69,8 @@ export function inhabit(view, board) {
 
   const unblank = () => view.classList.remove("labkit-blank");
   view.addEventListener("pointerdown", unblank, { signal });
-  view.addEventListener("fullscreenchange", () => (isPresenting() ? refocus() : unblank()), { signal });
+  document.addEventListener("fullscreenchange", () => (isPresenting() || landsOn(view)) && refocus(), { signal });
+  document.addEventListener("fullscreenchange", unblank, { signal });
 
   for (const type of ["pointerdown", "focusin"]) {
     const note = (/** @type {Event} */ { target }) => {

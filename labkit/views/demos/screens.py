@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from labkit.errors import require_choice
 from labkit.scene.controls import Button, Control, Slider
@@ -55,13 +55,18 @@ class OmittedVariableScreen(DemoScreen):
 
     title = "Omitted variable"
     sliders = (
-        _slider("coefficient", "β2", 0, 1, 0.05),
+        Slider("coefficient", "β2", None, 0, 1, 0.05, stride=-0.1),
         _slider("correlation", "Correlation of x1 and x2", -0.9, 0.9, 0.1),
         _slider("n", "n", 10, MOST_CASES),
     )
 
     def pages(self) -> tuple[str, ...]:
         return tuple(omission.OMISSION_PAGES)
+
+    def turned(self, by: int) -> Self:
+        """On each page, a clicker takes β2 down through the break-even point."""
+        screen = super().turned(by)
+        return replace(screen, coefficient=type(self).coefficient) if screen.page != self.page else screen
 
     def draw(self) -> Scene:
         return omission.OMISSION_PAGES[self.page](**self.arguments())

@@ -92,7 +92,8 @@ def with_and_without_scene(analysis: Snapshot) -> Scene:
         Row(4 if len(chips) > 14 else 2.4, [Strip("cases", "Drop or restore" if chips else "", chips, wrap=True)]),
         Row(3, [Note("verdict", verdict, "lead")]),
     ]
-    return Scene([*rows, Row(15.6, panels), Row(10, endings)], "The highlighted step is where the two paths part.")
+    hint = "The highlighted step is where the two paths part." if part is not None else ""
+    return Scene([*rows, Row(15.6, panels), Row(10, endings)], hint)
 
 
 def _verdict(path: Selection, everyone: Selection, part: int | None, who: str) -> str:
@@ -123,5 +124,5 @@ def _ending(path: Selection, key: str) -> Table:
     criteria = criteria_of(fit, LeastSquares(path.design))
     rows = [[CRITERIA[name].label, CRITERIA[name].show(criteria[name])] for name in ("adj_r2", "cp", "aic", "press")]
     rows.append([f"Largest {vif_heading(fit).text}", formats.fixed(max(term_vifs(fit), default=math.nan))])
-    who = {"everyone": "With all cases it", "remaining": "Without them it"}.get(key, key.capitalize())
+    who = {"everyone": "With all cases it", "remaining": "With the rest it"}.get(key, key.capitalize())
     return Table(f"end-{key}", f"{who} ends at {' + '.join(fit.terms) or 'no terms'}", columns("<2 >1"), [], rows)

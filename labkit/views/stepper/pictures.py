@@ -56,14 +56,14 @@ def moving_table(path: Selection, step: int) -> Table:
             "Coefficient",
             "Estimate",
             "before",
-            "95% interval (the line is 0)",
-            "VIF, as a bar",
+            "95% interval (mark:\u00a00)",
+            "VIF bar",
             vif_heading(fit),
             "before",
         ]
     ]
-    layout = columns(f"<{name_width(path)} >1.1 >1 <4.8 <2.3 >1.25 >0.8")
-    return Table("coefficients", f"Now: {fit.formula}", layout, head, rows, folds="11-222-")
+    layout = columns(f"<{name_width(path)} >1.7 >1 <4.4 <2 >1.35 >0.8")
+    return Table("coefficients", f"Now: {fit.formula}", layout, head, rows, folds="12-222-")
 
 
 def name_width(path: Selection) -> float:

@@ -98,10 +98,17 @@ class StepperScreen(RuleScreen):
             return replace(self, revealed=True)
         return self.on_go_to(self._place()[0] + by)
 
+    def on_clicker(self, by: int) -> Self:
+        retraces = by < 0 and self.page in (METHODS, MAP) and self.walked
+        return self.on_step(by) if retraces else super().on_clicker(by)
+
     def turned(self, by: int) -> Self:
-        """The three methods set out afresh on each of their pages."""
-        screen = super().turned(by)
-        return replace(screen, walked=0) if by > 0 and screen.page in (METHODS, MAP) else screen
+        """The three methods walk each of their pages afresh: from the start, or going back, from the end."""
+        screen = replace(super().turned(by), walked=0)
+        return screen.on_go_to(screen._place()[1]) if by < 0 and screen.page in (METHODS, MAP) else screen
+
+    def on_page(self, page: str) -> Self:
+        return replace(self, page=page, walked=self.walked if page in (METHODS, MAP) else 0)
 
     def on_go_to(self, step: int) -> Self:
         if self.page in (METHODS, MAP):
