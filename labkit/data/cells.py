@@ -81,7 +81,7 @@ class CellColumn:
     @cached_property
     def decimal(self) -> str | None:
         """The decimal mark, if some value can be read in only one way."""
-        if self._kinds == {str} and "." not in self._joined and "," not in self._joined:
+        if str not in self._kinds or (self._kinds == {str} and "." not in self._joined and "," not in self._joined):
             return None
         for cell in self.cells:
             if isinstance(cell, str) and ("." in cell or "," in cell):

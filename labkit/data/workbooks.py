@@ -6,6 +6,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 from xml.etree import ElementTree
 
@@ -107,6 +108,7 @@ class _Book:
         return self._part(posixpath.normpath(posixpath.join("/xl", target)).lstrip("/"))
 
 
+@lru_cache(maxsize=1024, typed=True)  # a factor repeats a few values down its column
 def _cell(value: Any) -> Cell:
     return float(value) if type(value) is int else unicodedata.normalize("NFC", str(value).strip())
 

@@ -122,7 +122,7 @@ def read_roster(path: Path) -> Roster:
         cells = tuple(_whole(cell, number, path) if place in ids else cell for place, cell in enumerate(cells))
         known = {header[place]: value for place in ids if (value := cells[place].removeprefix("#"))}
         rest = tuple(cell for place, cell in enumerate(cells) if place not in kept)
-        if plain_heading(cells[0]) == "pointspossible":
+        if "pointspossible" in map(plain_heading, cells):
             points_possible = rest
         elif known:
             person = Person(known, name, tuple(cells[place] for place in kept), rest)

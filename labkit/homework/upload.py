@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from unicodedata import normalize
 
 from labkit.formats import listing
 from labkit.homework.assignment import Assignment
@@ -11,7 +12,7 @@ from labkit.homework.spreadsheets import as_csv
 # What the sites add to an assignment's title, in its column's heading.
 _ADDED = re.compile(r"^Assignment: (?=.* \(Real\)$)| \((\d+|Real)\)$| \[Total Pts.*| Points Grade.*")
 _MOST_POINTS = re.compile(r"(?:Total Pts|MaxPoints): ?([\d.,]+)")
-_POINTS = re.compile(r"\d+(?:[.,]\d+)?")
+_POINTS = re.compile(r"\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
 
 
 class Upload:
@@ -20,7 +21,11 @@ class Upload:
     def __init__(self, roster: Roster, assignment: Assignment, scores: Mapping[Person, float | None]) -> None:
         self.roster, self.assignment, self.scores = roster, assignment, scores
         titles = plain_heading(assignment.name), plain_heading(assignment.title)
-        own = (place for place, each in enumerate(roster.others) if plain_heading(_ADDED.sub("", each)) in titles)
+        own = (
+            place
+            for place, each in enumerate(roster.others)
+            if plain_heading(_ADDED.sub("", normalize("NFKC", each))) in titles
+        )
         self.place = next(own, None)
         self.heading = assignment.name if self.place is None else roster.others[self.place]
         self.most_points = self._sites_most_points() or assignment.most_points
@@ -29,7 +34,7 @@ class Upload:
         if self.place is None:
             return 0
         in_heading, in_row = _MOST_POINTS.search(self.heading), self.roster.points_possible[self.place :][:1]
-        stated = in_heading[1] if in_heading else "".join(in_row)
+        stated = normalize("NFKC", in_heading[1] if in_heading else "".join(in_row))
         return float(stated.replace(",", ".")) if _POINTS.fullmatch(stated) else 0
 
     def _score(self, person: Person) -> float | None:

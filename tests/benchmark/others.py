@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pandas as pd
 from grading import labkit
 from lab import find_chromium, free_port, serving
 from painting import running_lab
@@ -30,6 +31,7 @@ def files(folder):
             f"Read {name}": lambda name=name: lk.read_data(folder / name)
             for name in ("plain.csv", "commas.csv", "book.xlsx")
         }
+        work["pandas.read_excel"] = lambda: pd.read_excel(folder / "book.xlsx", engine="openpyxl")  # its default
         work["fit.check"] = lambda table=table: lk.ols(MIXED, table).check()
         for function in (lk.compare_methods, lk.cross_validate_selection, lk.bootstrap_selection, lk.box_cox, lk.huber):
             work[function.__name__] = lambda function=function, table=table: function(MIXED, table)

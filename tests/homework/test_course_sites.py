@@ -82,6 +82,7 @@ def test_a_sites_export_goes_through_to_its_import(quiz, name, capsys):
     ("export", "score", "said"),
     [
         ("Student,ID,Section,Quiz (72)\n  Points Possible,,,10.00\nAnn,501,S,\n", "5.71", "from 7 to its 10 points"),
+        ("ID,Student,Section,Quiz (72)\n,Points Possible,,1.4E+1\n501,Ann,S,\n", "8", "to its 14 points"),
         ("Student,ID,Section,Quiz (72)\n  Points Possible,,,0\nAnn,501,S,\n", "4", "out of 7"),
         ("Username,Quiz [Total Pts: 14 Score] |77\n501,\n", "8", "from 7 to its 14 points"),
         ("OrgDefinedId,Quiz Points Grade <Numeric MaxPoints:3.5 Weight:9>\n#501,\n", "2", "to its 3.5 points"),
