@@ -63,7 +63,10 @@ class Answers:
         self._change(asked, self.to(asked).model_copy(update={"revealed": True}))
 
     def draft(self, asked: Asked, text: str) -> None:
-        self._change(asked, self.to(asked).model_copy(update={"draft": text}))
+        """It comes several times a second, and no output shows it, so nobody is told."""
+        with self._lock:
+            self.record.change(asked.question.name, self.to(asked).model_copy(update={"draft": text}))
+            self._write()
 
     def sign(self, student: str) -> None:
         with self._lock:
@@ -83,10 +86,13 @@ class Answers:
             self._keep(asked.question.name)
 
     def _keep(self, changed: str) -> None:
+        self._write()
+        for watcher in list(self.watchers.values()):
+            watcher(changed)
+
+    def _write(self) -> None:
         """Another kernel may have the same lesson open. A full or read-only disk must not stop the lesson."""
         self.record = self.record.merged(self._on_the_shelf())
         with suppress(OSError, LabkitError):
             self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
             write_atomically(self._file, self.record.model_dump_json())
-        for watcher in list(self.watchers.values()):
-            watcher(changed)

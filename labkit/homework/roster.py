@@ -48,6 +48,10 @@ def _rank(heading: str) -> int | None:
     return next((rank for rank, pattern in enumerate(_ID_HEADINGS) if pattern.fullmatch(plain_heading(heading))), None)
 
 
+def _is_heading(cell: str) -> bool:
+    return _rank(cell) is not None or bool(_NAME_HEADING.fullmatch(plain_heading(cell)))
+
+
 @dataclass(frozen=True, eq=False)
 class Person:
     ids: Mapping[str, str]  # by heading, with the main one first
@@ -99,9 +103,7 @@ class Roster:
 
 
 def read_roster(path: Path) -> Roster:
-    rows = read_rows(path, lambda cell: _rank(cell) is not None or bool(_NAME_HEADING.fullmatch(plain_heading(cell))))[
-        0
-    ]
+    rows = read_rows(path, _is_heading)[0]
     header, body = _split(rows, path)
     columns = [[cells[place] if place < len(cells) else "" for cells in body.values()] for place in range(len(header))]
     plain = list(map(plain_heading, header))

@@ -142,13 +142,11 @@ class _Vetter:
 
     def _check_margins(self, keys: dict[str, Key], data: pd.DataFrame, recipe: Recipe) -> None:
         tasks = self.assignment.tasks
-        discrete = [
-            each.question
-            for each in tasks
-            if each.solution and not each.solution.is_literal and not each.question.tolerance
-        ]
-        if discrete and self.handout.format > 1:  # the later solutions cannot change these
-            tasks = tasks[: self.assignment.questions.index(discrete[-1]) + 1]
+        discrete = [each.question for each in tasks if each.solution and not each.question.tolerance]
+        if self.handout.format > 1:  # a pool of format 1 was vetted with every solution, and must come out the same
+            literal = [each.question for each in tasks if each.solution and each.solution.is_literal]
+            discrete = [each for each in discrete if each not in literal]
+            tasks = tasks[: self.assignment.questions.index(discrete[-1]) + 1] if discrete else []
         shift, y = NUDGE * recipe.spread * normal_noise(len(data), "nudge"), data[recipe.response].to_numpy()
         for signed in (shift, -shift) if discrete else ():
             nudged_data = data.assign(**{recipe.response: y * np.exp(signed) if recipe.in_logs else y + signed})

@@ -16,7 +16,7 @@ from labkit.formula.design import Design
 from labkit.regression.collinearity import correlations
 from labkit.scene.axes import Axis
 from labkit.scene.controls import Control, Menu, Switch
-from labkit.scene.marks import GROUPS, Bars, Mark, segments
+from labkit.scene.marks import Bars, Mark, segments
 from labkit.scene.panels import Cell, Chart, Panel, Row, Scene, Strip, only_words
 from labkit.views.analysis_screen import AnalysisScreen
 from labkit.views.common.cases import CLICK_HINT, MOST_DRAWN, Cases, groups_of, with_units
@@ -150,7 +150,7 @@ def matrix_scene(analysis: Snapshot, names: Sequence[str], logged: Collection[st
 
     top, bottom = [chart(*pair) for pair in combinations(range(size), 2)], [chart(at, size) for at in range(size)]
     rows = [Row(14, top), Row(15.5, bottom)] if size > 2 else [Row(29.5, [*bottom, *top])]
-    key = [Cell.naming(group, name) for group, name in enumerate(cases.groups.names[:GROUPS]) if name]
+    key = [Cell.naming(group, name) for group, name in enumerate(cases.groups.names) if name]
     key += [Cell(with_units(analysis, name), "muted") for name in names if name in analysis.units]
     if size > 1 and key:
         rows.append(

@@ -64,7 +64,7 @@ def build_lesson(path: Path, pages: set[str]) -> Lesson:
         page.add(cell, outputs)
     views = [packed_view(_recorded(plan, path), plan.goals) for plan in page.plans]
     # A browser must never mix one build's page with another's frames.
-    digest = hashlib.sha256("".join(chunk for _, chunks in views for chunk in chunks).encode()).hexdigest()[:12]
+    digest = hashlib.sha256("".join(view["edition"] for view, _ in views).encode()).hexdigest()[:12]
     folder, copy = f"frames/{digest}", "" if page.needs_other_files else f"notebooks/{path.name}"
     files = {copy: json.dumps(notebook, indent=1).encode()} if copy else {}
     for number, (view, chunks) in enumerate(views):

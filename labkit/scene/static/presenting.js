@@ -30,7 +30,7 @@ function neighbourOf(view, by) {
 export function goesOn(view, board, by) {
   const next = board.ended === by && neighbourOf(view, by);
   if (!next) return false;
-  board.ended = 0;
+  board.end(0);
   board.say("", "muted");
   view.classList.remove(SHOWN_LAST);
   next.classList.add(SHOWN_LAST);

@@ -109,10 +109,10 @@ interface Frame {
   token: string;
 }
 
-/** The room inside a chart's axes, in pixels. */
 /** A text's width in pixels, at a font size in ems. */
 type Measure = (text: string, size: number) => number;
 
+/** The room inside a chart's axes, in pixels. */
 interface Plot {
   left: number;
   top: number;
