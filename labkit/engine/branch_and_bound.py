@@ -172,10 +172,10 @@ class _Tree:
         taking = np.arange(len(parent)) < np.count_nonzero(may_take)
         column = column[parent]
         others = np.arange(u - 1) + (np.arange(u - 1) >= column[:, None])
-        rows = np.column_stack([others, others + u, np.full(len(parent), 2 * u)])
+        rows = np.hstack([others, others + u, np.full((len(parent), 1), 2 * u)]) + (2 * u + 1) * parent[:, None]
         direction = nodes.vectors[parent, np.where(taking, column, column + u)]
         return _Nodes(
-            _without_direction(nodes.vectors[parent[:, None], rows], direction),
+            _without_direction(nodes.vectors.reshape(-1, u).take(rows, axis=0), direction),
             nodes.columns[parent[:, None], others],
             np.where(taking, taken[parent], nodes.taken[parent]),
             np.where(taking, nodes.refused[parent], refused[parent]),

@@ -6,6 +6,7 @@ as those of [X y], and any model made of those columns can be fitted from R alon
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,7 +24,14 @@ def triangle(matrix: Floats) -> Floats:
     if rows > 2 * (block := max(BLOCK_ROWS, 4 * columns)):
         blocks = [triangle(matrix[..., start : start + block, :]) for start in range(0, rows, block)]
         return triangle(np.concatenate(blocks, axis=-2))
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
+    packed = np.linalg.qr(matrix, mode="raw")[0].swapaxes(-1, -2)[..., :columns, :]
+    return np.where(_upper(*packed.shape[-2:]), packed, 0.0)
+
+
+@lru_cache(maxsize=128)
+def _upper(rows: int, columns: int) -> Bools:
+    """Kept, since making it takes as long as a small QR."""
+    return ~np.tri(rows, columns, -1, bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,4 +165,4 @@ def _independent(small: Floats, noise: Floats) -> tuple[int, Floats]:
 
 
 def _leading(truths: Bools) -> int:
-    return len(truths) if truths.all() else int(truths.argmin())
+    return [*truths.tolist(), False].index(False)

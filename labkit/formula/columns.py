@@ -55,9 +55,9 @@ def read_columns(table: pd.DataFrame, wanted: Sequence[str], names: Sequence[str
     size = len(table) * len(names)
     if len(names) != len(set(names)) or len(names) > 2 * len(wanted) or size > 100_000:
         return {name: read_column(table, name, names.index(name)) for name in wanted}
-    dtypes = dict(zip(names, table.dtypes.tolist(), strict=True))
+    dtypes = dict(zip(names, table.dtypes.values, strict=True))
     if all(map(_is_plain_number, dtypes.values())):
-        columns = dict(zip(names, np.array(table.values.T, float, order="C"), strict=True))
+        columns = dict(zip(names, np.ascontiguousarray(table.to_numpy(float, copy=True).T), strict=True))
         return {name: columns[name] for name in wanted}
     cells = dict(zip(names, table.to_numpy(object).T, strict=True)) if size <= 2_000 else {}
     is_plain = {name: isinstance(dtypes[name], np.dtype | pd.StringDtype) and name in cells for name in wanted}

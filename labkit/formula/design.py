@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -219,7 +219,7 @@ def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> D
             'Give the formula first and then a pandas table, as in ("y ~ x", data); '
             f"got a {type(formula).__name__} and then a {type(data).__name__}."
         )
-    names = tuple(map(str, data.columns.tolist()))
+    names = tuple(map(str, data.columns.to_numpy(object)))
     weight_column = find_column(weights, names) if isinstance(weights, str) else None
     model = parse(formula, names, weight_column)
     sources: Mapping[str, Values] = read_columns(data, model.sources, names)
@@ -254,7 +254,7 @@ def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> D
 
 
 def _complete(columns: Iterable[Values], n: int) -> Bools:
-    return np.asarray(~np.logical_or.reduce([np.zeros(n, bool), *map(is_missing, columns)]))
+    return ~reduce(np.logical_or, map(is_missing, columns), np.zeros(n, bool))
 
 
 def read_weights(data: pd.DataFrame, weights: Any, column: str | None, names: tuple[str, ...]) -> Floats:

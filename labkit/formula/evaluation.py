@@ -68,7 +68,7 @@ class Evaluator:
             return self._as_factor(variable.tree)
 
     def _finite(self, values: Any) -> Floats:
-        if not (finite := np.isfinite(values)).all():
+        if np.count_nonzero(finite := np.isfinite(values)) < finite.size:
             rows = np.flatnonzero(~(finite.all(axis=1) if finite.ndim > 1 else finite))
             inputs = ((name, self.columns[name]) for name in self._variable.sources)
             where = " and ".join(
