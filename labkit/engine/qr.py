@@ -56,8 +56,9 @@ class Columns:
                 matrix *= np.sqrt(weights)[:, None]
             small = triangle(matrix)
             sizes = np.hypot(np.hypot.reduce(small, axis=0, initial=0.0), np.sqrt(total) * means)
-        if not (usable := (sizes < 1e75) & ((sizes > 1e-75) | (sizes == 0))).all():
-            raise DataError(f"The values of {names[usable.argmin()]} are too large or too small. Change its units.")
+        for name, size in zip(names, sizes.tolist(), strict=True):
+            if size and not 1e-75 < size < 1e75:
+                raise DataError(f"The values of {name} are too large or too small. Change its units.")
         return cls(matrix, small, means, ROUNDING * sizes)
 
 
@@ -158,11 +159,12 @@ def _independent(small: Floats, noise: Floats) -> tuple[int, Floats]:
     error, and then also the error that the earlier columns pass on to it.
     """
     diagonal = np.abs(small.diagonal()[: len(noise)])
-    rank = _leading(diagonal > noise[: len(diagonal)])
+    rank = leading(diagonal > noise[: len(diagonal)])
     inverse = np.linalg.inv(small[:rank, :rank])
-    rank = _leading(noise[:rank] @ np.abs(inverse) < 1)
+    rank = leading(noise[:rank] @ np.abs(inverse) < 1)
     return rank, inverse[:rank, :rank]
 
 
-def _leading(truths: Bools) -> int:
+def leading(truths: Bools) -> int:
+    """How many are true before the first that is false."""
     return [*truths.tolist(), False].index(False)

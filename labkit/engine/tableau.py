@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from labkit.engine.arrays import Bools, Floats, Ints
-from labkit.engine.qr import LEVERAGE_ONE
+from labkit.engine.qr import LEVERAGE_ONE, leading
 from labkit.engine.space import Batch
 
 STAY = -1  # the last of the moves: to make none
@@ -43,11 +43,17 @@ class Tableau:
         # Multiplying by this adds up each term's columns. The intercept and y belong to no term.
         self._members = 1.0 * (np.append(space.owner, -1)[:, None] == np.append(np.arange(space.terms), -2))
         self._widest = int(space.widths.max(initial=1))
-        self._may_alias = not _is_far_from_aliased(batch)
+        inverse = _inverse_if_far_from_aliased(batch)
+        self._may_alias = inverse is None
         self.is_in = np.zeros((len(batch.n), space.terms + 1), bool)
         self.is_in[:, :STAY] = start
         self._tried = [self.is_in]
-        for column in np.flatnonzero(space.columns_in(start)):
+        first, ready = space.columns_in(start), 0
+        if inverse is not None:  # then R and R⁻¹ already hold the vectors for a model of the leading columns
+            ready = leading(first)
+            self._vectors[:, :ready, :ready], self._vectors[:, ready:, :ready] = inverse[:, :ready, :ready], 0
+            self._inside[:, :ready] = True
+        for column in first.nonzero()[0][ready:]:
             self._pivot(np.full(len(batch.n), column))
 
     def only(self, samples: Bools) -> "Tableau":
@@ -162,17 +168,18 @@ class Tableau:
                 moves.press[at] = ((residual / np.where(each_copy < LEVERAGE_ONE, 1 - each_copy, np.nan)) ** 2).sum(1)
 
 
-def _is_far_from_aliased(batch: Batch) -> bool:
-    """Whether no model of any sample comes near an exact relation. That spares each round its tests for one.
+def _inverse_if_far_from_aliased(batch: Batch) -> Floats | None:
+    """R⁻¹, if no model of any sample comes near an exact relation. That spares each round its tests for one.
 
     R⁻¹ shows the closest that any combination of the columns comes to 0, beside their rounding error.
     """
+    if batch.counts is not None:
+        return None
     try:
-        return batch.counts is None and bool(
-            (batch.space.columns.noise @ np.abs(np.linalg.inv(batch.matrices)) < 1e-4).all()
-        )
+        inverse = np.linalg.inv(batch.matrices)
     except np.linalg.LinAlgError:  # it is singular, or has fewer cases than columns
-        return False
+        return None
+    return inverse if (batch.space.columns.noise @ np.abs(inverse) < 1e-4).all() else None
 
 
 def _apply(matrices: Floats, vectors: Floats) -> Floats:

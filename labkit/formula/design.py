@@ -48,7 +48,7 @@ class Design:
                 )
         if not self.n:
             raise DataError("That would leave no cases to fit.")
-        if (self.y == self.y[0]).all() and (self.formula.intercept or not self.y[0]):
+        if not np.count_nonzero(self.y != self.y[0]) and (self.formula.intercept or not self.y[0]):
             raise DataError(
                 f"{self.formula.response.name} is {self.y[0]:g} in every case: there is nothing to explain."
             )
@@ -229,11 +229,11 @@ def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> D
     if isinstance(weights, pd.Series):
         _refuse_renumbered(weights.index, cases, _complete(sources.values(), len(cases)))
     usable = _complete([*sources.values(), *([] if precision is None else [precision])], len(cases))
-    if not usable.all():
+    if np.count_nonzero(usable) < len(cases):
         left_out["missing values"] = cases[~usable]
     if precision is not None and (weightless := usable & (precision == 0)).any():
         left_out["weight 0"], usable = cases[weightless], usable & ~weightless
-    if not usable.any():
+    if not np.count_nonzero(usable):
         gaps = [name for name, column in sources.items() if is_missing(column).any()]
         cause = (
             f"every row lacks a value of {listing(gaps)}" if gaps else "the table has no rows with a positive weight"

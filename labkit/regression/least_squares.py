@@ -41,11 +41,19 @@ class LeastSquares:
     @cached_property
     def estimates(self) -> Floats:
         """b. The fit passes through the means, which gives the intercept."""
-        b, means, slopes = np.full(len(self.names), np.nan), self.design.factored.means, self.solution.slopes
-        b[self.estimated] = slopes
+        means, slopes = self.design.factored.means, self.solution.slopes
+        b = self._by_coefficient(slopes)
         if self.formula.intercept:
             b[0] += means[-1] - means[self.solution.kept] @ slopes
         return b
+
+    def _by_coefficient(self, rows: Floats) -> Floats:
+        """A copy, with a row of NaN for each aliased coefficient."""
+        if not self.solution.aliased:
+            return rows.copy()
+        padded = np.full((len(self.names), *rows.shape[1:]), np.nan)
+        padded[self.estimated] = rows
+        return padded
 
     @cached_property
     def weighted_residual(self) -> Floats:
@@ -81,8 +89,7 @@ class LeastSquares:
     @cached_property
     def covariance_root(self) -> Floats:
         """A row per coefficient. Times its own transpose it is (X′X)⁻¹, and times σ² that is the covariance of b."""
-        root = np.full((len(self.names), self.p), np.nan)
-        root[self.estimated] = self.solution.inverse
+        root = self._by_coefficient(self.solution.inverse)
         if self.formula.intercept:  # undo the centring
             root[0] -= self.design.factored.means[self.solution.kept] @ self.solution.inverse
         return root
