@@ -30,8 +30,8 @@ class _Records:
         self.to_beat = np.full(sizes, np.inf)
 
     def offer(self, models: Ints, p: Ints, ss_resid: Floats) -> None:
-        better = np.flatnonzero(ss_resid < self.to_beat[p])
-        better = better[np.argsort(ss_resid[better], kind="stable")]
+        better = (ss_resid < self.to_beat[p]).nonzero()[0]
+        better = better[ss_resid[better].argsort(kind="stable")]
         for model, size, ss in zip(models[better].tolist(), p[better].tolist(), ss_resid[better].tolist(), strict=True):
             if ss < self.to_beat[size]:
                 records = self.by_size[size]
@@ -142,7 +142,7 @@ class _Tree:
         least = np.maximum(nodes.least, nodes.ss_all[:, None])
         least[:, :-1] = np.maximum(least[:, :-1], nodes.ss_all[:, None] + np.sort(worth, axis=1)[:, -2::-1])
         least[:, 0] = np.maximum(least[:, 0], ss_fixed * (1 - 1e-12) - gain.max(axis=1))
-        if u > 2 and len(pairs := np.flatnonzero(least[:, 1] < to_beat[:, 1])):
+        if u > 2 and len(pairs := (least[:, 1] < to_beat[:, 1]).nonzero()[0]):
             best_pair = _most_from_two(nodes.vectors[pairs, :u], along[pairs, :u], squares[pairs, :u])
             least[pairs, 1] = np.maximum(least[pairs, 1], ss_fixed[pairs] * (1 - 1e-9) - best_pair)
 
@@ -155,8 +155,8 @@ class _Tree:
         may_take, may_refuse = ~must_refuse[each, column], ~must_take[each, column]
 
         # Taking the column makes a model, unless that leaves a term half in or without those it contains.
-        whole = may_take & (np.count_nonzero(bits & taken[:, None], axis=1) == 1)
-        if len(hopeful := np.flatnonzero(whole & (least[:, 0] < to_beat[:, 0]))):
+        whole = may_take & ((bits & taken[:, None] > 0).sum(axis=1) == 1)
+        if len(hopeful := (whole & (least[:, 0] < to_beat[:, 0])).nonzero()[0]):
             y, vector = nodes.vectors[hopeful, -1], nodes.vectors[hopeful, column[hopeful]]
             left = y - vector * (along[hopeful, column[hopeful]] / squares[hopeful, column[hopeful]])[:, None]
             self.records.offer(taken[hopeful], nodes.p[hopeful] + 1, nodes.ss_all[hopeful] + np.vecdot(left, left))
@@ -168,15 +168,12 @@ class _Tree:
         least_without = np.maximum(least_without, (nodes.ss_all + worth[each, column])[:, None])
         may_take &= (least_with < to_beat[:, 1:]).any(axis=1)
         may_refuse &= (least_without < to_beat[:, :-1]).any(axis=1)
-        parent = np.concatenate([np.flatnonzero(may_take), np.flatnonzero(may_refuse)])
-        taking = np.arange(len(parent)) < np.count_nonzero(may_take)
-        column = column[parent]
-        others = np.arange(u - 1) + (np.arange(u - 1) >= column[:, None])
-        rows = np.hstack([others, others + u, np.full((len(parent), 1), 2 * u)]) + (2 * u + 1) * parent[:, None]
-        direction = nodes.vectors[parent, np.where(taking, column, column + u)]
+        refusing, parent = np.array([may_take, may_refuse]).nonzero()
+        taking, column = refusing == 0, column[parent]
+        others, direction = _rows_without(u)[column], nodes.vectors[parent, column + u * refusing]
         return _Nodes(
-            _without_direction(nodes.vectors.reshape(-1, u).take(rows, axis=0), direction),
-            nodes.columns[parent[:, None], others],
+            _without_direction(nodes.vectors.reshape(-1, u).take(others + (2 * u + 1) * parent[:, None], axis=0), direction),
+            nodes.columns[parent[:, None], others[:, : u - 1]],
             np.where(taking, taken[parent], nodes.taken[parent]),
             np.where(taking, nodes.refused[parent], refused[parent]),
             nodes.p[parent] + taking,
@@ -218,18 +215,24 @@ def _term_costs(vectors: Floats, owner: Ints, slopes: Floats, cost: Floats) -> F
 
 def _most_from_two(columns: Floats, along: Floats, squares: Floats) -> Floats:
     """The largest fall in SSRes from adding a pair. One too collinear to judge from its correlation has no limit."""
-    first, second = _pairs(columns.shape[1])
-    lengths = np.sqrt(squares)
-    along = along / lengths
-    r = (columns @ columns.swapaxes(1, 2).copy())[:, first, second] / (lengths[:, first] * lengths[:, second])
-    apart, alone = 1 - r * r, along[:, first]
-    gain = alone**2 + (along[:, second] - r * alone) ** 2 / np.maximum(apart, 1e-5)
+    u, lengths = columns.shape[1], np.sqrt(squares)
+    (first, second), along, columns = _pairs(u), along / lengths, columns / lengths[:, :, None]
+    r = (columns @ columns.swapaxes(1, 2)).reshape(-1, u * u).take(first * u + second, axis=1)
+    apart, alone = 1 - r * r, along.take(first, axis=1)
+    gain = alone**2 + (along.take(second, axis=1) - r * alone) ** 2 / np.maximum(apart, 1e-5)
     return np.where(apart.min(axis=1) > 1e-5, gain.max(axis=1), np.inf)
 
 
 @cache
 def _pairs(columns: int) -> tuple[Ints, Ints]:
     return np.triu_indices(columns, 1)
+
+
+@cache
+def _rows_without(u: int) -> Ints:
+    """For each undecided column, the vectors that remain once its own two are gone."""
+    its_own = np.arange(u)[:, None] == np.append(np.arange(2 * u) % u, -1)
+    return (~its_own).nonzero()[1].reshape(u, -1)
 
 
 def _without_direction(vectors: Floats, direction: Floats) -> Floats:
