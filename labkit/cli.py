@@ -41,16 +41,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "submissions", type=Path, nargs="*", metavar="SUBMISSIONS", help="folders, notebooks, or a course site's zip"
     )
     grade.add_argument("--roster", type=Path, metavar="FILE", help="your course site's export, or one ID to a line")
-    grade.add_argument(
-        "--join",
-        action="append",
-        default=[],
-        metavar="ID=ID",
-        help="give a mistyped ID's work, or a file, to a student",
-    )
-    grade.add_argument(
-        "--use", action="append", default=[], metavar="FILE", help="of one student's files, the one that counts"
-    )
+    for option, value, meaning in (
+        ("--join", "ID=ID", "give a mistyped ID's work, or a file, to a student"),
+        ("--use", "FILE", "of one student's files, the one that counts"),
+    ):
+        grade.add_argument(option, action="append", default=[], metavar=value, help=meaning)
     grade.add_argument("--force", action="store_true", help="replace a gradebook even if that loses marks")
     grade.set_defaults(run=_grade)
 

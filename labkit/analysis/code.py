@@ -13,12 +13,13 @@ import numpy as np
 
 from labkit.analysis.dialects import Python, R, is_plain
 from labkit.analysis.inputs import Inputs
-from labkit.analysis.state import Exclusion, State
+from labkit.analysis.state import Exclusion, State, labels_by_reason
 from labkit.engine.arrays import Bools
 from labkit.errors import require_choice
 from labkit.formats import listing
-from labkit.formula.columns import TRUTH_LEVELS, Factor, level_name
+from labkit.formula.columns import Factor, is_truth, level_name
 from labkit.formula.design import Design
+from labkit.formula.evaluation import factor_and_level
 from labkit.formula.expression import Variable
 from labkit.formula.functions import CASE_BY_CASE, SUMMARIES
 from labkit.regression.least_squares import LeastSquares
@@ -166,10 +167,7 @@ class _Writer:
 
     def _drop(self, exclusions: list[Exclusion]) -> None:
         """This comes before any other row goes, so that a position is that of the table as it was given."""
-        by_reason: dict[str, list[str]] = {}
-        for each in exclusions:
-            by_reason.setdefault(each.reason, []).append(self.everyone.labels[each.row])
-        for reason, names in by_reason.items():
+        for reason, names in labels_by_reason(exclusions, self.everyone.labels).items():
             self._comment(f"Without {listing(names)}: {reason}" if reason else f"Without {listing(names)}")
         if rows := sorted(each.row for each in exclusions):
             labels = self.everyone.cases[rows].tolist()
@@ -187,10 +185,8 @@ class _Writer:
         for name in dict.fromkeys(each.restricts for each in state.exclusions if each.restricts):
             values = np.asarray(self.everyone.sources[name])
             kept = np.delete(values, state.dropped_rows)
-            for sign, limit, beyond in (
-                (">=", kept.min(), values < kept.min()),
-                ("<=", kept.max(), values > kept.max()),
-            ):
+            low, high = kept.min(), kept.max()
+            for sign, limit, beyond in ((">=", low, values < low), ("<=", high, values > high)):
                 if any(beyond[each.row] for each in state.exclusions if each.restricts == name):
                     conditions.append(f"{self.dialect.column(name)} {sign} {self.dialect.literal(limit)}")
                     outside |= beyond
@@ -271,17 +267,12 @@ class _Writer:
         call = next(
             node for node in ast.walk(variable.tree) if isinstance(node, ast.Call) and ast.unparse(node.func) == "poly"
         )
-        x, name = (
-            self._number(call.args[0]),
-            f"{variable.sources[0]} poly {which + 1}",
-        )
+        x = self._number(call.args[0])
+        name = f"{variable.sources[0]} poly {which + 1}"
         if not (constants := self.everyone.constants.get(ast.dump(call))):
             return self._new_column((variable, which), name, f"{x} {self.dialect.operators[ast.Pow]} {which + 1}")
-        earlier = [
-            "0",
-            f"(1 / {constants[0]!r})",
-            *(self.dialect.column(self._part(variable, each)) for each in range(which)),
-        ]
+        earlier = ["0", f"(1 / {constants[0]!r})"]
+        earlier += [self.dialect.column(self._part(variable, each)) for each in range(which)]
         norm, centre, next_norm = constants[2 * which : 2 * which + 3]
         code = f"(({x} - {centre!r}) * {earlier[-1]} - {norm!r} * {earlier[-2]}) / {next_norm!r}"
         return self._new_column((variable, which), name, code)
@@ -309,7 +300,7 @@ class _Writer:
         return self.dialect.as_text(column), list(levels)
 
     def _is_truth(self, name: str) -> bool:
-        return isinstance(values := self.everyone.sources[name], Factor) and set(values.levels) <= set(TRUTH_LEVELS)
+        return is_truth(self.everyone.sources[name])
 
     def _truth(self, node: ast.expr) -> str:
         operators = self.dialect.operators
@@ -325,20 +316,14 @@ class _Writer:
             case ast.BoolOp(op=operator, values=values):
                 return f"({f' {operators[type(operator)]} '.join(map(self._truth, values))})"
             case ast.Compare(left=left, ops=[operator], comparators=[right]):
-                for side, other in ((left, right), (right, left)):
-                    if (
-                        isinstance(side, ast.Name)
-                        and isinstance(other, ast.Constant)
-                        and isinstance(self.everyone.sources[side.id], Factor)
-                        and isinstance(operator, ast.Eq | ast.NotEq)
-                    ):
-                        code, [level] = (
-                            (self._truth(side), [str(other.value) == "True"])
-                            if self._is_truth(side.id)
-                            else self._named_levels(side.id, (level_name(other.value),))
-                        )
-                        return f"({code} {operators[type(operator)]} {self.dialect.literal(level)})"
-                return f"({self._number(left)} {operators[type(operator)]} {self._number(right)})"
+                sign = operators[type(operator)]
+                if not (compared := factor_and_level(left, type(operator), right, self.everyone.sources)):
+                    return f"({self._number(left)} {sign} {self._number(right)})"
+                column, value = compared[0], compared[1].value
+                if self._is_truth(column.id):
+                    return f"({self._truth(column)} {sign} {self.dialect.literal(str(value) == 'True')})"
+                code, [level] = self._named_levels(column.id, (level_name(value),))
+                return f"({code} {sign} {self.dialect.literal(level)})"
         return f"({self._number(node)} != 0)"
 
     def _number(self, node: ast.expr) -> str:

@@ -4,7 +4,6 @@ import ast
 import keyword
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import ClassVar
 
 import numpy as np
 
@@ -12,19 +11,18 @@ from labkit.formula.functions import CASE_BY_CASE
 
 NOT_THE_TABLE = "data is not the table that labkit had: see the first comment"
 NOT_THE_FIT = "This is not labkit's fit, so data differs: see the first comment"
-_ARITHMETIC: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.And: "&", ast.Or: "|"}
-_COMPARISONS: dict[type, str] = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_IN_BOTH: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.And: "&", ast.Or: "|"}
+_IN_BOTH |= {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 
 
 class Python:
-    operators: ClassVar[dict[type, str]] = {
-        **_ARITHMETIC,
-        **_COMPARISONS,
-        ast.Pow: "**",
-        ast.Mod: "%",
-        ast.FloorDiv: "//",
-    }
+    operators = _IN_BOTH | {ast.Pow: "**", ast.Mod: "%", ast.FloorDiv: "//"}
     gets, negation = "=", "~"
+    # Each of these wraps a piece of code.
+    as_number = as_numbered_groups = "{}.astype(float)".format
+    as_text = "{}.astype(str)".format
+    as_truth = '({}.astype(str) == "True")'.format
+    keep = "used = used[{}]".format
 
     def call(self, function: str, *arguments: str) -> str:
         return f"np.{CASE_BY_CASE[function].numpy}({', '.join(arguments)})"
@@ -40,9 +38,7 @@ class Python:
             f"# data = lk.read_data({', '.join(arguments)})",
         ]
 
-    def take_data(
-        self, names: Sequence[str], numbers: Sequence[str], texts: Sequence[str], is_from_file: bool
-    ) -> list[str]:
+    def take_data(self, names: list[str], numbers: list[str], texts: list[str], is_from_file: bool) -> list[str]:
         if all(map(is_plain, names)):
             return ["used = data.copy()"]
         return ["used = data.rename(columns=str)"]
@@ -66,23 +62,8 @@ class Python:
     def column(self, name: object) -> str:
         return f"used[{self.literal(name)}]"
 
-    def as_number(self, code: str) -> str:
-        return f"{code}.astype(float)"
-
-    def as_numbered_groups(self, code: str) -> str:
-        return self.as_number(code)
-
-    def as_text(self, code: str) -> str:
-        return f"{code}.astype(str)"
-
-    def as_truth(self, code: str) -> str:
-        return f'({code}.astype(str) == "True")'
-
     def factor(self, code: str, levels: Iterable[object]) -> str:
         return f"pd.Categorical({code}, {self.several(levels)})"
-
-    def keep(self, condition: str) -> str:
-        return f"used = used[{condition}]"
 
     def drop_missing(self, names: Iterable[object]) -> str:
         return f"used = used.dropna(subset={self.several(names)})"
@@ -92,14 +73,13 @@ class Python:
 
 
 class R(Python):
-    operators: ClassVar[dict[type, str]] = {
-        **_ARITHMETIC,
-        **_COMPARISONS,
-        ast.Pow: "^",
-        ast.Mod: "%%",
-        ast.FloorDiv: "%/%",
-    }
+    operators = _IN_BOTH | {ast.Pow: "^", ast.Mod: "%%", ast.FloorDiv: "%/%"}
     gets, negation = "<-", "!"
+    as_number = "as.numeric({})".format
+    as_numbered_groups = "as.numeric(as.character({}))".format
+    as_text = "{}".format
+    as_truth = "as.logical({})".format
+    keep = "used <- used[{}, , drop = FALSE]".format
 
     def call(self, function: str, *arguments: str) -> str:
         return f"{CASE_BY_CASE[function].r}({', '.join(arguments)})"
@@ -110,9 +90,7 @@ class R(Python):
             '# data <- read.csv("table.csv", check.names = FALSE, na.strings = "", encoding = "UTF-8")',
         ]
 
-    def take_data(
-        self, names: Sequence[str], numbers: Sequence[str], texts: Sequence[str], is_from_file: bool
-    ) -> list[str]:
+    def take_data(self, names: list[str], numbers: list[str], texts: list[str], is_from_file: bool) -> list[str]:
         """R may have read the user's own file, and so have kept what labkit tidies away."""
         lines = ["used <- as.data.frame(data)"]
         if odd := [name for name in names if not is_plain(name)]:
@@ -153,23 +131,8 @@ class R(Python):
         name = str(name)
         return f"used${name}" if is_plain(name) else f"used[[{self.literal(name)}]]"
 
-    def as_number(self, code: str) -> str:
-        return f"as.numeric({code})"
-
-    def as_numbered_groups(self, code: str) -> str:
-        return f"as.numeric(as.character({code}))"
-
-    def as_text(self, code: str) -> str:
-        return code
-
-    def as_truth(self, code: str) -> str:
-        return f"as.logical({code})"
-
     def factor(self, code: str, levels: Iterable[object]) -> str:
         return f"factor({code}, levels = {self.several(levels)})"
-
-    def keep(self, condition: str) -> str:
-        return f"used <- used[{condition}, , drop = FALSE]"
 
     def drop_missing(self, names: Iterable[object]) -> str:
         return self.keep(f"complete.cases(used[{self.several(map(str, names))}])")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from labkit.analysis.state import Exclusion, Range, State
-from labkit.formula.columns import read_column
+from labkit.formula.columns import read_named
 from labkit.formula.design import Design
 
 
@@ -30,9 +30,8 @@ def carried_over(
         by_range |= {each.reason for each in state.ranges}
     is_new = ~design.cases.isin(earlier[-1][0].cases)
     reasons = {row: reason for row, reason in reasons.items() if not (is_new[row] and reason in by_range)}
-    names, in_table = list(map(str, table.columns)), table.index.isin(design.cases)
     for each in ranges.values():
-        values = np.asarray(read_column(table, each.column, names.index(each.column)))[in_table]
+        values = np.asarray(read_named(table, each.column))[table.index.isin(design.cases)]
         for row in np.flatnonzero(each.puts_out(values) & is_new).tolist():
             reasons.setdefault(row, each.reason)
     own = tuple(each for each in ranges.values() if each.column in design.formula.sources)

@@ -26,7 +26,7 @@ class Inputs:
         names = design.formula.columns
         column = find_column(weights, names) if isinstance(weights, str) else None
         used = [place for place, name in enumerate(names) if name in (*design.formula.sources, column)]
-        given = column if column is not None or weights is None else read_weights(data, weights, None, names)
+        given = column if column is not None or weights is None else read_weights(data, weights)
         units = data.attrs.get("units")
         known = {str(name): str(unit) for name, unit in units.items()} if isinstance(units, dict) else {}
         read_from = data.attrs.get("read_from")

@@ -1,5 +1,6 @@
 """Everything about an investigation that can change, as one immutable value."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -46,3 +47,14 @@ class State:
     @cached_property
     def dropped_rows(self) -> tuple[int, ...]:
         return tuple(sorted(exclusion.row for exclusion in self.exclusions))
+
+    @property
+    def exclusions_by_row(self) -> tuple[Exclusion, ...]:
+        return tuple(sorted(self.exclusions, key=lambda each: each.row))
+
+
+def labels_by_reason(exclusions: Iterable[Exclusion], labels: Sequence[str]) -> dict[str, list[str]]:
+    by_reason: dict[str, list[str]] = {}
+    for each in exclusions:
+        by_reason.setdefault(each.reason, []).append(labels[each.row])
+    return by_reason

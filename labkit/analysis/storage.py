@@ -23,7 +23,7 @@ from labkit.analysis.study import Study
 from labkit.engine.tableau import STAY
 from labkit.errors import FormulaError, LabkitError
 from labkit.files import read_start, write_atomically
-from labkit.formula.columns import Factor, read_column
+from labkit.formula.columns import Factor, Values, read_column
 from labkit.formula.design import Design, build_design
 from labkit.formula.expression import find_column
 from labkit.formula.terms import parse
@@ -44,7 +44,7 @@ def write(file: str | os.PathLike[str], session: Session) -> Path:
         raise LabkitError(f"{path} exists, and is not a saved analysis. Choose another name.")
     inputs = session.now.study.inputs
     table, weights = inputs.table, inputs.weights
-    columns = {str(name): _column(table, str(name), place) for place, name in enumerate(table.columns)}
+    columns = {str(name): _column(read_column(table, place)) for place, name in enumerate(table.columns)}
     body = {
         "formula": inputs.formula,
         "names": [name if type(name) is int else str(name) for name in inputs.names],
@@ -168,8 +168,7 @@ def _numbers(values: Any) -> list[float | str | None]:
     return [each if math.isfinite(each) else None if math.isnan(each) else str(each) for each in values.tolist()]
 
 
-def _column(table: pd.DataFrame, name: str, place: int) -> dict[str, Any]:
-    values = read_column(table, name, place)
+def _column(values: Values) -> dict[str, Any]:
     if isinstance(values, Factor):
         return {"levels": list(values.levels), "codes": values.codes.tolist()}
     return {"numbers": _numbers(values)}
@@ -185,14 +184,11 @@ def _labels(index: "pd.Index[Any]") -> dict[str, Any]:
     name = None if index.name is None else str(index.name)
     if isinstance(index, pd.DatetimeIndex):
         return {"name": name, "dates": [each.isoformat() for each in index], "zone": _zone(index)}
-    plain = (int, str, bool)
-    return {
-        "name": name,
-        "values": [
-            each if type(each) in plain or (type(each) is float and math.isfinite(each)) else str(each)
-            for each in index.tolist()
-        ],
-    }
+    return {"name": name, "values": [each if _is_plain(each) else str(each) for each in index.tolist()]}
+
+
+def _is_plain(label: Any) -> bool:
+    return type(label) in (int, str, bool) or (type(label) is float and math.isfinite(label))
 
 
 def _zone(index: pd.DatetimeIndex) -> str | None:

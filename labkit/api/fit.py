@@ -290,7 +290,7 @@ class Fit(Result):
         columns = {name: test[name] for name in _INTERVAL}
         if scale == "original" and not response.is_column:
             columns = {name: in_own_units(response, each) for name, each in columns.items() if name != "std_error"}
-        rows = fit.design.matrix(fit.columns, values, int(complete.sum()))[:, :-1]
+        rows = fit.design.matrix(fit.columns, values, int(complete.sum()))
         predictions.warn_of_extrapolation(fit, new, complete, rows)
         return noted(table(columns, new.index), note)
 
@@ -536,7 +536,7 @@ def _nested(first: Fit, second: Fit) -> tuple[LeastSquares, LeastSquares]:
 def _not_spanned(reduced: LeastSquares, full: LeastSquares) -> list[str]:
     """Nesting is judged by the columns themselves, so `I(a + b)` is nested in `a + b`."""
     blocks = [each.design.matrix(each.columns, each.design.values, each.n) for each in (full, reduced)]
-    both = np.column_stack([blocks[0][:, :-1], blocks[1][:, :-1], full.design.y])
+    both = np.column_stack([*blocks, full.design.y])
     names = [*full.names, *reduced.names]
     columns = Columns.of(both, full.design.weights, full.formula.intercept, [*names, "the response"])
     return [names[column] for column in solve(columns, range(len(names))).kept if column >= len(full.names)]

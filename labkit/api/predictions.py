@@ -13,7 +13,7 @@ from labkit.data.frames import as_pandas
 from labkit.engine.arrays import Bools, Floats
 from labkit.errors import DataError, ExtrapolationWarning, require_choice
 from labkit.formula.design import Design, Weights, read_weights
-from labkit.formula.expression import Variable, find_column
+from labkit.formula.expression import Variable
 from labkit.formula.scales import can_undo, in_own_units
 from labkit.regression.least_squares import LeastSquares
 from labkit.regression.validation import scores
@@ -55,14 +55,10 @@ def score(
 ) -> "pd.Series[float]":
     """`predict` is given the values of the predictors, and the labels of those cases."""
     response, test = design.formula.response, as_table(test)
-    note, names = scale_note(response, scale), tuple(map(str, test.columns))
+    note = scale_note(response, scale)
     values, complete = design.at(test, with_response=True)
     y, predicted = np.asarray(values[response]), predict(values, test.index[complete])
-    precision: Floats = np.ones(len(test))
-    if weights is not None:
-        precision = read_weights(
-            test, weights, find_column(weights, names) if isinstance(weights, str) else None, names
-        )
+    precision = np.ones(len(test)) if weights is None else read_weights(test, weights)
     if not (used := precision[complete] > 0).any():
         raise DataError("The test table has no complete case to score.")
     if scale == "original":

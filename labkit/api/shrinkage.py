@@ -229,7 +229,7 @@ class Shrunk(Result):
         """
         design, new = self._shrinkage.design, predictions.as_table(new)
         note, (values, complete) = predictions.scale_note(design.formula.response, scale), design.at(new)
-        rows, estimate = design.matrix(design.columns, values, int(complete.sum()))[:, :-1], np.full(len(new), np.nan)
+        rows, estimate = design.matrix(design.columns, values, int(complete.sum())), np.full(len(new), np.nan)
         estimate[complete] = rows @ self._estimates
         if design.n > len(design.columns):
             predictions.warn_of_extrapolation(self._shrinkage.least_squares, new, complete, rows)
@@ -252,7 +252,7 @@ class Shrunk(Result):
         design = self._shrinkage.design
 
         def predict(values: Mapping[Variable, Values], cases: "pd.Index[Any]") -> Floats:
-            return design.matrix(design.columns, values, len(cases))[:, :-1] @ self._estimates
+            return design.matrix(design.columns, values, len(cases)) @ self._estimates
 
         return predictions.score(design, predict, test, scale, weights)
 

@@ -172,7 +172,9 @@ class _Tree:
         taking, column = refusing == 0, column[parent]
         others, direction = _rows_without(u)[column], nodes.vectors[parent, column + u * refusing]
         return _Nodes(
-            _without_direction(nodes.vectors.reshape(-1, u).take(others + (2 * u + 1) * parent[:, None], axis=0), direction),
+            _without_direction(
+                nodes.vectors.reshape(-1, u).take(others + (2 * u + 1) * parent[:, None], axis=0), direction
+            ),
             nodes.columns[parent[:, None], others[:, : u - 1]],
             np.where(taking, taken[parent], nodes.taken[parent]),
             np.where(taking, nodes.refused[parent], refused[parent]),
@@ -232,7 +234,7 @@ def _pairs(columns: int) -> tuple[Ints, Ints]:
 def _rows_without(u: int) -> Ints:
     """For each undecided column, the vectors that remain once its own two are gone."""
     its_own = np.arange(u)[:, None] == np.append(np.arange(2 * u) % u, -1)
-    return (~its_own).nonzero()[1].reshape(u, -1)
+    return np.nonzero(~its_own)[1].reshape(u, -1)
 
 
 def _without_direction(vectors: Floats, direction: Floats) -> Floats:

@@ -41,13 +41,14 @@ INTERCEPT = Column("Intercept", (), None)
 
 def code(terms: Iterable[Term], intercept: bool, values: Mapping[Variable, Values]) -> tuple[Column, ...]:
     """The columns of a model. A factor loses its reference level only where an earlier term stands in for it."""
-    levels = tuple((variable, value.levels) for variable, value in values.items() if isinstance(value, Factor))
-    degrees = tuple(
-        (variable, value.shape[1])
-        for variable, value in values.items()
-        if not isinstance(value, Factor) and value.ndim == 2
-    )
-    return _code(tuple(terms), intercept, levels + degrees)
+    wide = tuple((variable, width) for variable, value in values.items() if (width := _width(value)))
+    return _code(tuple(terms), intercept, wide)
+
+
+def _width(value: Values) -> Width | None:
+    if isinstance(value, Factor):
+        return value.levels
+    return value.shape[1] if value.ndim == 2 else None
 
 
 @lru_cache(maxsize=256)

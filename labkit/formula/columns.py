@@ -10,6 +10,7 @@ from pandas.api.types import infer_dtype
 
 from labkit.engine.arrays import Bools, Floats, Ints
 from labkit.errors import DataError
+from labkit.formula.expression import find_column
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +51,24 @@ def is_missing(values: Values) -> Bools:
     return values.codes < 0 if isinstance(values, Factor) else np.isnan(values)
 
 
+def is_truth(values: object) -> bool:
+    return isinstance(values, Factor) and set(values.levels) <= set(TRUTH_LEVELS)
+
+
+def column_names(table: pd.DataFrame) -> tuple[str, ...]:
+    return tuple(map(str, table.columns.to_numpy(object)))
+
+
+def read_named(table: pd.DataFrame, spelling: str) -> Values:
+    names = column_names(table)
+    return read_column(table, names.index(find_column(spelling, names)))
+
+
 def read_columns(table: pd.DataFrame, wanted: Sequence[str], names: Sequence[str]) -> dict[str, Values]:
     """pandas takes as long to hand over one column as a whole small table, so such a table is taken whole."""
     size = len(table) * len(names)
     if len(names) != len(set(names)) or len(names) > 2 * len(wanted) or size > 100_000:
-        return {name: read_column(table, name, names.index(name)) for name in wanted}
+        return {name: read_column(table, names.index(name)) for name in wanted}
     dtypes = dict(zip(names, table.dtypes.values, strict=True))
     if all(map(_is_plain_number, dtypes.values())):
         columns = dict(zip(names, np.ascontiguousarray(table.to_numpy(float, copy=True).T), strict=True))
@@ -62,16 +76,15 @@ def read_columns(table: pd.DataFrame, wanted: Sequence[str], names: Sequence[str
     cells = dict(zip(names, table.to_numpy(object).T, strict=True)) if size <= 2_000 else {}
     is_plain = {name: isinstance(dtypes[name], np.dtype | pd.StringDtype) and name in cells for name in wanted}
     return {
-        name: _values(cells[name], dtypes[name], name)
-        if is_plain[name]
-        else read_column(table, name, names.index(name))
+        name: _values(cells[name], dtypes[name], name) if is_plain[name] else read_column(table, names.index(name))
         for name in wanted
     }
 
 
-def read_column(table: pd.DataFrame, name: str, position: int) -> Values:
+def read_column(table: pd.DataFrame, position: int) -> Values:
     """A private copy of a column, so that later changes to the table change no result."""
-    column: pd.Series[Any] = table[table.columns[position]]
+    name = str(label := table.columns[position])
+    column: pd.Series[Any] = table[label]
     if isinstance(column, pd.DataFrame):
         raise DataError(f"The table has {column.shape[1]} columns named {name!r}. Rename or remove all but one.")
     if hasattr(getattr(column.dtype, "pyarrow_dtype", None), "index_type"):  # a dictionary is Arrow's factor

@@ -16,9 +16,9 @@ from labkit.engine.space import Space
 from labkit.errors import DataError, FormulaError, suggestion
 from labkit.formats import listing
 from labkit.formula.coding import Column, code
-from labkit.formula.columns import TRUTH_LEVELS, Factor, Values, is_missing, read_column, read_columns
+from labkit.formula.columns import Factor, Values, column_names, is_missing, read_column, read_columns, read_named
 from labkit.formula.disguises import refuse_labels_swept_in
-from labkit.formula.evaluation import Evaluator
+from labkit.formula.evaluation import Evaluator, truths_as_numbers
 from labkit.formula.expression import Variable, find_column
 from labkit.formula.terms import Formula, parse
 
@@ -66,8 +66,8 @@ class Design:
         return any(isinstance(value, Factor) for value in self.values.values())
 
     def matrix(self, columns: tuple[Column, ...], values: Mapping[Variable, Values], n: int) -> Floats:
-        """These columns of X, worked out from `values`, with room for y after them."""
-        matrix = np.empty((n, len(columns) + 1), order="F")
+        """These columns of X, worked out from the `values` of n cases."""
+        matrix = np.empty((n, len(columns)), order="F")
         with np.errstate(over="ignore", invalid="ignore"):
             for position, column in enumerate(columns):
                 column.fill(matrix[:, position], values)
@@ -79,9 +79,7 @@ class Design:
 
     def with_response(self, columns: tuple[Column, ...]) -> Floats:
         """[X y], as a fresh array."""
-        matrix = self.matrix(columns, self.values, self.n)
-        matrix[:, -1] = self.y
-        return matrix
+        return self.matrix((*columns, Column("y", ((self.formula.response, None),), None)), self.values, self.n)
 
     def factor(self, columns: tuple[Column, ...]) -> Columns:
         names = [*(column.name for column in columns), self.formula.response.name]
@@ -171,11 +169,7 @@ class Design:
     def at(self, table: pd.DataFrame, with_response: bool = False) -> tuple[dict[Variable, Values], Bools]:
         """The predictors worked out on new cases, and which of those cases are complete."""
         predictors, response = self.formula.predictors, [self.formula.response] if with_response else []
-        names = tuple(map(str, table.columns))
-        wanted = {
-            source: find_column(source, names) for variable in [*response, *predictors] for source in variable.sources
-        }
-        sources = {source: read_column(table, name, names.index(name)) for source, name in wanted.items()}
+        sources = {name: read_named(table, name) for each in [*response, *predictors] for name in each.sources}
         complete = _complete(sources.values(), len(table))
         evaluator = Evaluator(_Taken(sources, complete), table.index[complete], self.constants)
         values = {each: _response(each, evaluator) for each in response}
@@ -219,13 +213,12 @@ def build_design(formula: str, data: pd.DataFrame, weights: Weights = None) -> D
             'Give the formula first and then a pandas table, as in ("y ~ x", data); '
             f"got a {type(formula).__name__} and then a {type(data).__name__}."
         )
-    names = tuple(map(str, data.columns.to_numpy(object)))
-    weight_column = find_column(weights, names) if isinstance(weights, str) else None
-    model = parse(formula, names, weight_column)
+    names = column_names(data)
+    model = parse(formula, names, find_column(weights, names) if isinstance(weights, str) else None)
     sources: Mapping[str, Values] = read_columns(data, model.sources, names)
     refuse_labels_swept_in(model, sources)
     cases, left_out = data.index.view(), {}
-    precision = None if weights is None else read_weights(data, weights, weight_column, names)
+    precision = None if weights is None else read_weights(data, weights)
     if isinstance(weights, pd.Series):
         _refuse_renumbered(weights.index, cases, _complete(sources.values(), len(cases)))
     usable = _complete([*sources.values(), *([] if precision is None else [precision])], len(cases))
@@ -257,9 +250,9 @@ def _complete(columns: Iterable[Values], n: int) -> Bools:
     return ~reduce(np.logical_or, map(is_missing, columns), np.zeros(n, bool))
 
 
-def read_weights(data: pd.DataFrame, weights: Any, column: str | None, names: tuple[str, ...]) -> Floats:
-    if column is not None:
-        values = read_column(data, column, names.index(column))
+def read_weights(data: pd.DataFrame, weights: Any) -> Floats:
+    if isinstance(weights, str):
+        values = read_named(data, weights)
     elif np.ndim(weights) != 1 or (len(weights) != len(data) and not isinstance(weights, pd.Series)):
         raise DataError(
             f"weights must be a column's name, one number for each of the {len(data)} rows, or a pandas Series that "
@@ -273,7 +266,7 @@ def read_weights(data: pd.DataFrame, weights: Any, column: str | None, names: tu
                 by_position = " To go by position, use .to_numpy()." if len(weights) == len(data) else ""
                 raise DataError(f"The weights' labels do not match the table's.{by_position}")
             weights = weights.reindex(data.index)
-        values = read_column(pd.DataFrame({"weights": weights}), "weights", 0)
+        values = read_column(pd.DataFrame({"weights": weights}), 0)
     if isinstance(values, Factor):
         raise DataError(f"Weights must be numbers, not {values.levels[0]!r}.")
     if (bad := (values < 0) | np.isinf(values)).any():
@@ -290,9 +283,7 @@ def _refuse_renumbered(weighted: "pd.Index[Any]", cases: "pd.Index[Any]", comple
 
 
 def _response(variable: Variable, evaluator: Evaluator) -> Values:
-    value = evaluator.value(variable)
-    if isinstance(value, Factor) and set(value.levels) <= set(TRUTH_LEVELS):
-        return value.with_levels(TRUTH_LEVELS).codes.astype(float)
+    value: Values = truths_as_numbers(evaluator.value(variable))
     if isinstance(value, Factor) or value.ndim > 1:
         raise FormulaError(f"The response, left of the ~, must be one number for each case; {variable.name} is not.")
     return value

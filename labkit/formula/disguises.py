@@ -93,9 +93,8 @@ def refuse_labels_swept_in(formula: Formula, columns: Mapping[str, Values]) -> N
 
 
 def names_the_cases(table: pd.DataFrame, position: int, by_numbering: bool = True) -> bool:
-    name = str(table.columns[position])
-    column = read_column(table, name, position)
-    return not is_missing(column).any() and _are_labels(name, column, by_numbering)
+    column = read_column(table, position)
+    return not is_missing(column).any() and _are_labels(str(table.columns[position]), column, by_numbering)
 
 
 def _are_labels(name: str, column: Values, by_numbering: bool) -> bool:

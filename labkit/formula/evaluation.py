@@ -12,7 +12,7 @@ import pandas as pd
 from labkit.engine.arrays import Floats
 from labkit.errors import DataError, FormulaError, suggestion
 from labkit.formats import count
-from labkit.formula.columns import TRUTH_LEVELS, Factor, Values, level_name
+from labkit.formula.columns import TRUTH_LEVELS, Factor, Values, is_truth, level_name
 from labkit.formula.disguises import refuse_numbers_as_text
 from labkit.formula.expression import Variable
 from labkit.formula.functions import CASE_BY_CASE, SUMMARIES
@@ -107,9 +107,7 @@ class Evaluator:
         raise self._error("compare two things at a time, as in I(x > 1 & x < 3)")
 
     def _number(self, node: ast.expr, finite: bool = True) -> Floats:
-        value = self._evaluate(node)
-        if isinstance(value, Factor) and set(value.levels) <= set(TRUTH_LEVELS):
-            return value.with_levels(TRUTH_LEVELS).codes.astype(float)
+        value = truths_as_numbers(self._evaluate(node))
         if isinstance(value, Factor) and isinstance(node, ast.Name):
             refuse_numbers_as_text(node.id, value, self.cases)
         if isinstance(value, Factor | str) or np.ndim(value) > 1:
@@ -126,13 +124,11 @@ class Evaluator:
         return Factor(np.broadcast_to(values, len(self.cases)).astype(np.intp), TRUTH_LEVELS)
 
     def _compare(self, left: ast.expr, operator: type, right: ast.expr) -> Factor:
-        for side, other in ((left, right), (right, left)):
-            if isinstance(side, ast.Name) and isinstance(other, ast.Constant) and operator in (ast.Eq, ast.NotEq):
-                factor = self.columns[side.id]
-                if isinstance(factor, Factor):
-                    level = self._level(other.value, factor, ast.dump(side) + ast.dump(other))
-                    return self._truth(_OPERATORS[operator](factor.with_levels([level]).codes, 0))
-        return self._truth(_OPERATORS[operator](self._number(left), self._number(right)))
+        if not (compared := factor_and_level(left, operator, right, self.columns)):
+            return self._truth(_OPERATORS[operator](self._number(left), self._number(right)))
+        factor, key = self._evaluate(compared[0]), "".join(map(ast.dump, compared))
+        level = self._level(compared[1].value, factor, key)
+        return self._truth(_OPERATORS[operator](factor.with_levels([level]).codes, 0))
 
     def _level(self, value: object, factor: Factor, key: str) -> str:
         """A level named in the formula. New data need not hold it, once the first table has."""
@@ -215,6 +211,21 @@ class Evaluator:
 
     def _error(self, cause: str) -> FormulaError:
         return FormulaError(f"In {self._variable.name}, {cause}{'' if cause[-1] in '.?…' else '.'}")
+
+
+def factor_and_level(
+    left: ast.expr, operator: type, right: ast.expr, columns: Mapping[str, Values]
+) -> tuple[ast.Name, ast.Constant] | None:
+    """The two sides of a comparison such as Sex == "Male", whichever way round it was written."""
+    name, level = (right, left) if isinstance(left, ast.Constant) else (left, right)
+    if operator in (ast.Eq, ast.NotEq) and isinstance(name, ast.Name) and isinstance(level, ast.Constant):
+        return (name, level) if isinstance(columns[name.id], Factor) else None
+    return None
+
+
+def truths_as_numbers(value: Any) -> Any:
+    """False is 0, and True is 1. Anything else stays as it is."""
+    return value.with_levels(TRUTH_LEVELS).codes.astype(float) if is_truth(value) else value
 
 
 def orthogonal_polynomials(x: Floats, degree: int, constants: list[float]) -> Floats:

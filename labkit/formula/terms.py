@@ -62,7 +62,11 @@ class Formula:
     @cached_property
     def sources(self) -> tuple[str, ...]:
         """The table's columns that the model uses, the response's first."""
-        return tuple(dict.fromkeys(name for each in (self.response, *self.predictors) for name in each.sources))
+        return tuple(dict.fromkeys([*self.response.sources, *self.predictor_sources]))
+
+    @property
+    def predictor_sources(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for each in self.predictors for name in each.sources))
 
     @cached_property
     def contains(self) -> Bools:
@@ -234,9 +238,7 @@ class _Expansion:
             raise FormulaError(f"0 and 1 stand for the intercept, so {symbol} cannot use them. Arithmetic goes in I().")
         if symbol in ("*", ":", "/"):
             self._refuse_repeat(left, symbol, right)
-        if symbol == "in":
-            return self._cross(left, right)
-        if symbol == ":":
+        if symbol in (":", "in"):
             return self._cross(left, right)
         if symbol == "*":
             return left | right | self._cross(left, right)

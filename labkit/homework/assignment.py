@@ -16,7 +16,7 @@ from labkit.errors import LabkitError, require_choice, suggestion
 from labkit.homework import handout
 from labkit.homework.variants import RealTable, Recipe, digest, fingerprint, make_recipe
 from labkit.questions.kinds import KINDS, Question
-from labkit.questions.tasks import Key, Mistake, Snippet, namespace, read_toml, require_name
+from labkit.questions.tasks import Key, Snippet, namespace, read_toml, require_name, usual_mistakes
 from labkit.validation import Settings, checked
 
 BUILT_IN = {path.stem: path for path in sorted(ASSIGNMENTS.glob("*.toml"))}
@@ -86,11 +86,9 @@ class Assignment:
                 f"{name_or_file} is neither a file nor a built-in assignment. {suggestion(name_or_file, known)}"
             )
         self._settings = settings = checked(_File, read_toml(self.path, FORMAT), self.path.name)
-        self.name, self.title, self.introduction = (
-            settings.name or self.path.stem,
-            settings.title,
-            settings.introduction,
-        )
+        self.name = settings.name or self.path.stem
+        self.title = settings.title
+        self.introduction = settings.introduction
         self.model, self.keeps_findings = settings.model, settings.keep_findings
         self.variants = settings.variants if self.model else 1
         if not self.model and (idle := _SIMULATION & settings.model_fields_set):
@@ -182,11 +180,10 @@ def _task(settings: _Question) -> Task:
     question = Question(name, kind, settings.prompt.strip(), settings.points, settings.tolerance, choices)
     KINDS[kind].check(question)
     solution = None if question.is_written else Snippet(settings.solution, f"The solution of {name}")
-    mistakes = [checked(Mistake, each, f"A mistake of {name}") for each in settings.mistakes]
-    snippets = [(Snippet(each.answer, f"A mistake of {name}"), each.hint) for each in mistakes]
+    mistakes = usual_mistakes(settings.mistakes, name)
     also = [Snippet(each, f"Another answer to {name}") for each in settings.also]
     task = Task(
-        question, settings.view.strip(), solution, snippets, settings.rubric.strip(), settings.hint.strip(), also
+        question, settings.view.strip(), solution, mistakes, settings.rubric.strip(), settings.hint.strip(), also
     )
     for wording in settings.earlier:
         checked(_Wording, {"prompt": ""} | wording, f"An earlier wording of {name}")

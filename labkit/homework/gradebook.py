@@ -130,13 +130,8 @@ def _gradebook(assignment: Assignment, results: list[Result]) -> bytes:
     heading = [*GRADEBOOK_COLUMNS, *(question.name for question in assignment.questions)]
     rows: list[list[object]] = [[*heading, "file name", "file time"] if has_repeats else [*heading]]
     for result in results:
-        row = [
-            result.name,
-            result.score,
-            assignment.most_points,
-            result.status,
-            *(each.points for each in result.marks),
-        ]
+        points = [each.points for each in result.marks]
+        row = [result.name, result.score, assignment.most_points, result.status, *points]
         rows.append([*row, result.file, result.saved] if has_repeats else [*row])
     text = as_csv(rows)
     return text.encode("utf-8" if text.isascii() else "utf-8-sig", "backslashreplace")

@@ -260,10 +260,8 @@ class _Grader:
         """Run All under a new ID records the old literals again, for data that they were not worked out on."""
         for student in strangers[:3]:
             if self._variant(verified, student).accepts(mark.question, answer.value):
-                mark.points, mark.doubt = (
-                    None,
-                    f"That is right for the data of {student}, an ID that this notebook had.",
-                )
+                mark.points = None
+                mark.doubt = f"That is right for the data of {student}, an ID that this notebook had."
                 result.flags["ID changed"] = (
                     f"Some answers are for the data of {student}. If that ID is this student's too, grade again with "
                     f'--join "{student}={result.name}".'

@@ -112,10 +112,8 @@ class Owners:
     def _unmatched(self, submission: Submission, found: dict[Person, str]) -> Owner:
         claim, everyone = submission.student, self._roster.people if self._roster else []
         if found:
-            status, cause = (
-                "ambiguous ID",
-                f"This ID could be {listing(f'the {how} of {each.id}' for each, how in found.items())}.",
-            )
+            status = "ambiguous ID"
+            cause = f"This ID could be {listing(f'the {how} of {each.id}' for each, how in found.items())}."
             likely = list(found)
         else:
             status, cause = "unknown ID", "This ID is not on the roster. It may be mistyped."

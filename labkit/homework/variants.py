@@ -162,24 +162,16 @@ def make_recipe(
     if not fit.sigma > 0:
         raise LabkitError("The model fits every case exactly, so there is no noise to simulate. Give a smaller one.")
     # A column of names would undo the renumbering.
-    data = data[
-        [
-            each
-            for place, each in enumerate(data.columns)
-            if each in fit.formula.sources or not names_the_cases(data, place, by_numbering=not keeps_row_numbers)
-        ]
-    ]
+    names = [each for place, each in enumerate(data.columns) if names_the_cases(data, place, not keeps_row_numbers)]
+    data = data.drop(columns=[each for each in names if each not in fit.formula.sources])
     if unknown := set(interchangeable) - (set(data.columns) - {name}):
         raise LabkitError(f"interchangeable names {min(unknown)!r}, which is not a predictor in the table.")
     columns = {str(each): _plain(column) for each, column in data.items()}
     levels = {str(each): _levels(column) for each, column in data.items() if column.dtype.kind not in "iuf"}
     # A column with few values, such as a dose or a 0/1 code, was set and not measured.
     measured = [each for each in fit.formula.sources if each not in levels and len(set(columns[each])) > 6]
-    measured = [
-        each
-        for each in measured
-        if not any(used.function == "C" and each in used.sources for used in fit.formula.predictors)
-    ]
+    groups = {source for each in fit.formula.predictors if each.function == "C" for source in each.sources}
+    measured = [each for each in measured if each not in groups]
     decimals = {each: _decimals(columns[each]) for each in (name, *measured)}
     scale, centres = _LOG_SCALES.get(response.function, 1.0), np.array(columns[name], float)
     if not response.is_column:  # a case that is not in the fit is drawn around its own value

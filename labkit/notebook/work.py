@@ -27,15 +27,8 @@ from labkit.views.analysis_screen import AnalysisScreen
 from labkit.views.timeline import LinkedTimeline
 
 MOST_KEPT = 5  # for each cell, from as many runs of it
-ONLY_LOOKING = (
-    "page",
-    "found",
-    "why",
-    "walked",
-    "enlarged",
-    "typed",
-    "residuals_against",
-)  # settings whose change is not work
+# Settings whose change is not work.
+ONLY_LOOKING = ("page", "found", "why", "walked", "enlarged", "typed", "residuals_against")
 
 
 def place_for(*identity: object) -> Path:
@@ -160,15 +153,9 @@ def _differences(screen: AnalysisScreen, other: AnalysisScreen) -> list[str]:
         said.append("overruled the search")
     if state.step != was.step:
         said.append("stepped to the end of the search" if state.step is None else f"went to step {state.step}")
-    mine, theirs = screen.settings(), other.settings()
-    changed = [
-        name
-        for kind, each in mine.items()
-        for name in each
-        if name not in ONLY_LOOKING and each[name] != theirs[kind][name]
-    ]
-    if changed:
-        said.append(
-            f"changed {listing(dict.fromkeys(screen.setting_words.get(name, 'a setting') for name in changed))}"
-        )
+    theirs, changed = other.settings(), list[str]()
+    for kind, mine in screen.settings().items():
+        changed += [name for name in mine if name not in ONLY_LOOKING and mine[name] != theirs[kind][name]]
+    if words := dict.fromkeys(screen.setting_words.get(name, "a setting") for name in changed):
+        said.append(f"changed {listing(words)}")
     return said

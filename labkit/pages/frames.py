@@ -78,10 +78,8 @@ def _coarse(panel: dict[str, Any], numbers: Any) -> dict[str, Any]:
     """Whole numbers compress well. This moves only the marks, and by under a pixel."""
     for mark in panel.get("marks", ()):
         start, length, arrays = mark.pop("packed")
-        block, moving = (
-            numbers[start : start + length * arrays].reshape(arrays, length),
-            4 if mark["kind"] == "bars" else 2,
-        )
+        block = numbers[start : start + length * arrays].reshape(arrays, length)
+        moving = 4 if mark["kind"] == "bars" else 2
         block[:moving] *= GRAIN
         whole = np.rint(np.nan_to_num(block.clip(-1e9, 1e9))).astype(np.int64).astype(object)
         whole[np.isnan(block)] = None

@@ -43,6 +43,10 @@ class Recorded:
     controls: list[Control]
     leads_to: dict[str, tuple[int, str]] = field(default_factory=dict)  # by action: a screen's number, and what is said
 
+    @property
+    def numeric(self) -> list[Control]:
+        return [control for control in self.controls if isinstance(control, Slider | Number)]
+
 
 class Recording:
     def __init__(self, first: Screen, instructions: Sequence[Sequence[str]] = ()) -> None:
@@ -173,7 +177,7 @@ class Recording:
 
     def _taught_in(self, each: Recorded) -> list[Action]:
         """What the lesson says to type, slide or drag is worth trying on other screens too."""
-        names = {control.name for control in each.controls if isinstance(control, Slider | Number)}
+        names = {control.name for control in each.numeric}
         gestures = (action for action in self._taught.values() if isinstance(action[1], dict))
         return [
             *(action for action in self._taught.values() if action[0] in names),
@@ -185,25 +189,16 @@ class Recording:
         values: dict[str, set[Any]] = defaultdict(set)
         one_more: dict[object, set[int]] = defaultdict(set)  # a screen's cases -> the rows whose dropping was recorded
         for each in self.screens:
-            for control in (control for control in each.controls if isinstance(control, Slider | Number)):
+            for control in each.numeric:
                 values[control.name].add(control.value)
             for row in (dropped := _dropped(each.screen)):
                 one_more[each.screen.page, dropped - {row}].add(row)
         for number, each in enumerate(self.screens):
             dropped = _dropped(each.screen)
             rows = (dropped | one_more[each.screen.page, dropped]) & set(each.cases)
-            typed = [
-                (control.name, value)
-                for control in each.controls
-                for value in sorted(values.get(control.name, ()))
-                if isinstance(control, Slider | Number)
-            ]
-            for action in chain(
-                (action for _, action in each.offers),
-                typed,
-                self._taught_in(each),
-                (("toggle", row) for row in sorted(rows)),
-            ):
+            actions = [action for _, action in each.offers]
+            actions += [(control.name, value) for control in each.numeric for value in sorted(values[control.name])]
+            for action in [*actions, *self._taught_in(each), *(("toggle", row) for row in sorted(rows))]:
                 self._take(number, action, None)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from labkit import formats
 from labkit.analysis.snapshot import Snapshot
+from labkit.analysis.state import labels_by_reason
 from labkit.errors import LabkitError
 from labkit.formats import count, listing
 from labkit.regression.collinearity import MODERATE_VIF, SERIOUS_VIF
@@ -40,9 +41,7 @@ def write_report(screen: AnalysisScreen, file: str | os.PathLike[str], **authors
         if not isinstance(text, str):
             raise LabkitError(f"The {name} must be text, in quotes; got {text!r}.")
     analysis, (warning, also) = screen.on_screen(), screen.for_report()
-    fit, by_reason = analysis.fit, dict[str, list[str]]()
-    for each in sorted(analysis.state.exclusions, key=lambda each: each.row):
-        by_reason.setdefault(each.reason, []).append(analysis.design.labels[each.row])
+    fit = analysis.fit
     criteria = criteria_of(fit, analysis.full_fit)
     try:
         code = screen.code("r")
@@ -62,7 +61,7 @@ def write_report(screen: AnalysisScreen, file: str | os.PathLike[str], **authors
         ],
         cautions=[warning, *cautions(analysis)] if warning else cautions(analysis),
         also=also,
-        by_reason=by_reason,
+        by_reason=labels_by_reason(analysis.state.exclusions_by_row, analysis.design.labels),
         comparison=with_and_without(analysis, with_intervals=False),
         selection=_selection(analysis),
         diagnostics=_diagnostics(analysis),

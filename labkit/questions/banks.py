@@ -15,7 +15,7 @@ from labkit.errors import LabkitError, require_choice, suggestion
 from labkit.questions.kinds import KINDS, Question, is_blank
 from labkit.questions.predictions import beside
 from labkit.questions.records import Attempt
-from labkit.questions.tasks import Key, Mistake, Snippet, SnippetError, namespace, read_toml, require_name
+from labkit.questions.tasks import Key, Snippet, SnippetError, namespace, read_toml, require_name, usual_mistakes
 from labkit.validation import Settings, checked
 
 FORMAT = 1
@@ -97,8 +97,7 @@ class Asked:
         )
         KINDS[self.question.kind].check(self.question)
         self._solution = Snippet(settings.solution or "None", f"The solution of {name}")
-        mistakes = [checked(Mistake, each, f"A mistake of {name}") for each in settings.mistakes]
-        self._mistakes = [(Snippet(each.answer, f"A mistake of {name}"), each.hint) for each in mistakes]
+        self._mistakes = usual_mistakes(settings.mistakes, name)
 
     @property
     def is_goal(self) -> bool:

@@ -15,6 +15,7 @@ import pandas as pd
 from labkit.api.selection import Path
 from labkit.errors import LabkitError, suggestion
 from labkit.formats import listing
+from labkit.formula.columns import column_names
 from labkit.formula.terms import parse
 from labkit.questions import near_misses
 from labkit.text.narration import signed
@@ -85,11 +86,8 @@ class Kind:
 
     def refuse(self, value: object, question: Question) -> LabkitError:
         got = repr(value) if isinstance(value, str | Real) else f"a {type(value).__name__}"
-        got = (
-            "a whole table or column"
-            if isinstance(value, pd.Series | pd.DataFrame) or hasattr(value, "coefficients")
-            else got
-        )
+        if isinstance(value, pd.Series | pd.DataFrame) or hasattr(value, "coefficients"):
+            got = "a whole table or column"
         return LabkitError(f"Give {question.how}; got {got[:60]}.")
 
 
@@ -99,12 +97,8 @@ def is_blank(value: object) -> bool:
 
 def _single(value: object) -> object:
     """What is inside a numpy or pandas value that holds just one thing."""
-    if (
-        isinstance(value, np.generic | np.ndarray | pd.Series | pd.Index | pd.DataFrame)
-        and np.size(np.asarray(value)) == 1
-    ):
-        return np.asarray(value).item()
-    return value
+    is_array = isinstance(value, np.generic | np.ndarray | pd.Series | pd.Index | pd.DataFrame)
+    return np.asarray(value).item() if is_array and np.asarray(value).size == 1 else value
 
 
 def _items(value: object, separators: str) -> list[object] | None:
@@ -158,16 +152,10 @@ class Choice(Kind):
     needs = ("solution", "choices")
 
     def check(self, question: Question) -> None:
-        letters, texts = (
-            ascii_lowercase[: len(question.choices)],
-            [each.casefold().strip() for each in question.choices],
-        )
-        clashes = [
-            text
-            for letter, text in zip(letters, texts, strict=False)
-            if text in set(letters) - {letter} or texts.count(text) > 1
-        ]
-        if clashes or len(texts) > len(letters):
+        letters = ascii_lowercase[: len(question.choices)]
+        texts = [each.casefold().strip() for each in question.choices]
+        is_anothers_letter = any(text in set(letters) - {own} for own, text in zip(letters, texts, strict=False))
+        if is_anothers_letter or len(set(texts)) < len(texts) or len(texts) > len(letters):
             raise LabkitError(
                 f"{question.name} needs up to 26 distinct choices, none of them another's letter. Write 'Variety B', "
                 "not 'B'."
@@ -285,7 +273,7 @@ class Text(Kind):
 
 def _terms(text: object, data: pd.DataFrame) -> dict[Hashable, str]:
     """From what each term means to how it is written. `Sex:Gastric` and `Gastric:Sex[Female]` mean the same."""
-    columns = tuple(map(str, data.columns))
+    columns = column_names(data)
     if not isinstance(text, str):
         raise LabkitError(f"A term's name goes in quotes. {suggestion(text, columns)}")
     code = f"`{text}`" if text in columns else re.sub(r"(`[^`]*`)|\[[^\]]*\]", r"\1", text)

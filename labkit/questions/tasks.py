@@ -14,7 +14,7 @@ import pandas as pd
 import labkit
 from labkit.errors import LabkitError
 from labkit.questions.kinds import Question
-from labkit.validation import Settings
+from labkit.validation import Settings, checked
 
 
 def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
@@ -32,7 +32,7 @@ def require_name(name: str) -> None:
         raise LabkitError(f"A question's name is one word of letters, digits and _; got {name!r}.")
 
 
-class Mistake(Settings):
+class _Mistake(Settings):
     answer: str
     hint: str
 
@@ -75,6 +75,12 @@ class Snippet:
     def run(self, names: dict[str, Any], question: Question | None = None) -> Any:
         """Its value as an answer to the question; without one, as a truth."""
         return self.value(names, lambda value: question.read(value, names["data"]) if question else bool(value))
+
+
+def usual_mistakes(given: list[Any], question: str) -> list[tuple[Snippet, str]]:
+    """Each with its hint."""
+    where = f"A mistake of {question}"
+    return [(Snippet(each.answer, where), each.hint) for each in (checked(_Mistake, one, where) for one in given)]
 
 
 def namespace(data: pd.DataFrame) -> dict[str, Any]:

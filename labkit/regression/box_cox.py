@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from labkit.engine.arrays import Floats
+from labkit.engine.qr import basis
 from labkit.errors import DataError, ModelError
 from labkit.regression.least_squares import LeastSquares
 
@@ -21,7 +22,7 @@ class BoxCox:
         if not fit.formula.intercept or not fit.df_resid:
             raise ModelError("Box-Cox needs a model with an intercept, and more cases than coefficients.")
         self.fit, self._logs = fit, np.log(y) - np.log(y).mean()
-        self._q = design.factored.rows[:, fit.solution.kept] @ fit.solution.inverse
+        self._q = basis(design.factored, fit.solution)
         self._roots = 1.0 if design.weights is None else np.sqrt(design.weights)
 
     def transformed(self, power: float) -> Floats:

@@ -32,15 +32,19 @@ def vif(fit: LeastSquares) -> Floats:
 
 def _generalised(columns: Floats, rows: Floats) -> float:
     """Fox and Monette's VIF for a term of several columns. It has a squared volume in place of each sum of squares."""
+    volumes = triangle(columns).diagonal() * triangle(rows.T).diagonal() if len(rows) else np.inf
     with np.errstate(over="ignore"):
-        return (
-            float(np.prod((triangle(columns).diagonal() * triangle(rows.T).diagonal()) ** 2)) if len(rows) else np.inf
-        )
+        return float(np.prod(volumes**2))
 
 
 def se_inflation(fit: LeastSquares, vifs: Floats) -> Floats:
     """How many times larger the overlap makes a standard error: √VIF, or GVIF^(1 / (2 df))."""
     return np.asarray(vifs ** (0.5 / np.array([max(len(group), 1) for group in fit.groups])))
+
+
+def comparable_vif(fit: LeastSquares) -> Floats:
+    """VIF, or GVIF^(1 / df). The usual thresholds apply to this, however many columns a term has."""
+    return se_inflation(fit, vif(fit)) ** 2
 
 
 def correlations(columns: Floats) -> Floats:

@@ -125,7 +125,7 @@ class LeastSquares:
 
     def at(self, values: Mapping[Variable, Values], cases: "pd.Index[str]") -> tuple[Floats, Floats]:
         """The mean response and its standard error, for cases with these values of the predictors."""
-        rows = self.design.matrix(self.columns, values, len(cases))[:, :-1]
+        rows = self.design.matrix(self.columns, values, len(cases))
         if not (estimable := self.is_estimable(rows)).all():
             case, aliased = cases[int(estimable.argmin())], ", ".join(self.aliased)
             raise ModelError(f"Case {case} cannot be predicted: it needs {aliased}, which the data could not estimate.")

@@ -15,7 +15,7 @@ def partial_residuals(fit: LeastSquares, term: str) -> Floats:
     own = [fit.estimated[place] for place in fit.groups[fit.formula.position(term)]]
     if not own:
         raise ModelError(f"{term} has no estimate, because the other terms determine it.")
-    x = fit.design.matrix(tuple(fit.columns[each] for each in own), fit.design.values, fit.n)[:, :-1]
+    x = fit.design.matrix(tuple(fit.columns[each] for each in own), fit.design.values, fit.n)
     return fit.residual + x @ fit.estimates[own]
 
 

@@ -79,7 +79,7 @@ def _shrunk(name: str, fold: Fold, seed: int) -> tuple[Floats, int]:
     design = fold.training
     shrinkage = Shrinkage(design, name, draw_folds(design.n, min(10, design.n), seed))
     choice = shrinkage.cross_validated()
-    rows, estimates = design.matrix(design.columns, fold.values, len(fold.rows))[:, :-1], choice.estimates[choice.best]
+    rows, estimates = design.matrix(design.columns, fold.values, len(fold.rows)), choice.estimates[choice.best]
     return rows @ estimates, len(shrinkage.terms_used(estimates))
 
 

@@ -45,39 +45,24 @@ class _Encoder:
         return [self._length - block.size, block.shape[1], len(arrays)]
 
     def panel(self, panel: Panel) -> dict[str, Any]:
-        shared = {"kind": type(panel).__name__, "key": panel.key, "title": panel.title, "width": panel.width}
+        shared = {"kind": type(panel).__name__} | _fields(panel, "key title width")
         if isinstance(panel, Chart):
             return shared | self._chart(panel)
         if isinstance(panel, Table):
-            head, rows = [_cells(row) for row in panel.head], [_cells(row) for row in panel.rows]
-            return shared | {
-                "columns": panel.columns,
-                "phone": panel.phone_columns,
-                "head": head,
-                "rows": rows,
-                "chosen": panel.chosen,
-                "wrap": panel.wrap,
-            }
+            cells = {"head": list(map(_cells, panel.head)), "rows": list(map(_cells, panel.rows))}
+            return shared | _fields(panel, "columns chosen wrap") | cells | {"phone": panel.phone_columns}
         if isinstance(panel, Strip):
             return shared | {"cells": _cells(panel.cells), "wrap": panel.wrap}
         return shared | {"text": panel.text, "tone": panel.tone}
 
     def _chart(self, chart: Chart) -> dict[str, Any]:
-        return {
+        return _fields(chart, "gutter click brush drag previews follows small along") | {
             "x": _axis(chart.x),
             "y": _axis(chart.y),
-            "gutter": chart.gutter,
             "marks": [encoded for mark in chart.marks if (encoded := self._mark(mark, chart.x, chart.y))],
             "labels": [vars(label) for label in place_labels(chart)],
             "legend": None if chart.legend is None else [vars(key) for key in chart.legend],
-            "click": chart.click,
-            "brush": chart.brush,
-            "drag": chart.drag,
-            "previews": chart.previews,
-            "follows": chart.follows,
-            "small": chart.small,
             "tall": chart.room > 2,
-            "along": chart.along,
         }
 
     def _mark(self, mark: Mark, x: Axis, y: Axis) -> dict[str, Any] | None:
@@ -87,12 +72,16 @@ class _Encoder:
             return {"kind": "points", "packed": data, "size": mark.size}
         if isinstance(mark, Line):
             data = self.store(x.to_unit(mark.x), y.to_unit(mark.y))
-            look = {"tone": mark.tone, "dashed": mark.dashed, "width": mark.width, "filled": mark.filled}
-            return {"kind": "line", "packed": data} | look
+            return {"kind": "line", "packed": data} | _fields(mark, "tone dashed width filled")
         if isinstance(mark, Bars):
             data = self.store(x.to_unit(mark.left), y.to_unit(mark.bottom), x.to_unit(mark.right), y.to_unit(mark.top))
             return {"kind": "bars", "packed": data, "tone": mark.tone}
         return None
+
+
+def _fields(thing: object, names: str) -> dict[str, Any]:
+    """Those that the browser takes as they are."""
+    return {name: getattr(thing, name) for name in names.split()}
 
 
 def _axis(axis: Axis) -> dict[str, Any]:

@@ -92,22 +92,19 @@ class _Page:
         )
         self._checkpoint = checkpoint
 
+    def _share(self, x: float, y: float) -> tuple[float, float]:
+        """From ems right of and below the top corner, to matplotlib's shares of the figure."""
+        return x / self._width, 1 - y / self._height
+
     def _text(self, x: float, y: float, text: str, tone: str = "", align: str = "left") -> None:
         if text:
             weight = "bold" if tone in BOLD else "normal"
-            style: dict[str, Any] = {
-                "size": _FONT_POINTS,
-                "color": _colour(tone),
-                "weight": weight,
-                "parse_math": False,
-            }
-            self.figure.text(x / self._width, 1 - (y + 1.05) / self._height, text, ha=align, **style)
+            style: dict[str, Any] = {"size": _FONT_POINTS, "color": _colour(tone), "weight": weight, "ha": align}
+            self.figure.text(*self._share(x, y + 1.05), text, parse_math=False, **style)
 
     def _box(self, x: float, y: float, width: float, height: float, colour: Any) -> None:
-        corner = (x / self._width, 1 - (y + height) / self._height)
-        self.figure.add_artist(
-            Rectangle(corner, width / self._width, height / self._height, facecolor=colour, linewidth=0)
-        )
+        size = width / self._width, height / self._height
+        self.figure.add_artist(Rectangle(self._share(x, y + height), *size, facecolor=colour, linewidth=0))
 
     def _heading(self, title: str, left: float, top: float, width: float) -> float:
         self._checkpoint()
@@ -150,7 +147,7 @@ class _Page:
             if index == table.chosen and not in_head:
                 self._box(left, y, width, LINE, to_rgba(_COLOURS["accent"], 0.12))
             column = 0
-            for cell in (Cell(each) if isinstance(each, str) else each for each in cells):
+            for cell in map(Cell.of, cells):
                 start, end = edges[column], edges[column + cell.span]
                 align = "center" if cell.span > 1 and in_head else table.columns[column][0]
                 self._cell(cell, start, end, y, align, in_head)
@@ -175,39 +172,28 @@ class _Page:
                 self._box(origin + gauge.dot * reach - 0.3, y + 0.36, 0.6, 0.6, _colour(cell.tone or "accent"))
         elif in_head or not cell.name:  # a named cell is only a button, and a picture cannot be clicked
             x, side = {"<": (start + 0.3, "left"), ">": (end - 0.3, "right")}.get(align, ((start + end) / 2, "center"))
-            self._text(
-                x,
-                y,
-                _clip(cell.text, (end - start) / (BOLDER if cell.tone in BOLD else 1)),
-                cell.tone or ("muted" if in_head else ""),
-                side,
-            )
+            text = _clip(cell.text, (end - start) / (BOLDER if cell.tone in BOLD else 1))
+            self._text(x, y, text, cell.tone or ("muted" if in_head else ""), side)
 
     def chart(self, chart: Chart, left: float, top: float, width: float, height: float) -> None:
         y = self._heading(chart.title, left, top, width)
         if chart.legend is not None:
             y = self._legend(chart, left, y, width)
         bottom = top + height - (3.4 if chart.x.label else 1.9)
-        box = (
-            left + chart.gutter + 0.4,
-            self._height - bottom,
-            max(width - chart.gutter - 0.8, 1),
-            max(bottom - y - 0.3, 1),
-        )
-        axes = self.figure.add_axes(
-            (box[0] / self._width, box[1] / self._height, box[2] / self._width, box[3] / self._height)
-        )
+        wide, tall = max(width - chart.gutter - 0.8, 1), max(bottom - y - 0.3, 1)
+        corner = self._share(left + chart.gutter + 0.4, bottom)
+        axes = self.figure.add_axes((*corner, wide / self._width, tall / self._height))
         axes.add_artist(_Checkpoint(self._checkpoint))
         axes.set(xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high), facecolor="none")
         axes.spines[["top", "right"]].set_visible(False)
         axes.spines[["left", "bottom"]].set_color(_COLOURS["muted"])
         axes.tick_params(length=2, pad=2, labelsize=_FONT_POINTS * 0.9, colors=_COLOURS["muted"])
-        for target, axis, room in ((axes.xaxis, chart.x, box[2]), (axes.yaxis, chart.y, box[3] + 2)):
+        for target, axis, room in ((axes.xaxis, chart.x, wide), (axes.yaxis, chart.y, tall + 2)):
             target.set_ticks([place for place, _ in axis.ticks], [text for _, text in axis.ticks], parse_math=False)
             target.set_label_text(_clip(axis.label, room * 1.1), size=_FONT_POINTS, color=_INK, parse_math=False)
         # Fixed places save matplotlib from measuring every tick to find them.
-        axes.xaxis.set_label_coords(0.5, -1.7 / box[3])
-        axes.yaxis.set_label_coords(-(chart.gutter - 1.1) / box[2], 0.5)
+        axes.xaxis.set_label_coords(0.5, -1.7 / tall)
+        axes.yaxis.set_label_coords(-(chart.gutter - 1.1) / wide, 0.5)
         axes.set_title("", y=1.0)
         for mark in chart.marks:
             if isinstance(mark, Points):
@@ -243,10 +229,8 @@ class _Page:
             if x > left and x + length > left + width + GAP:
                 x, top = left, top + 1.2
             drawn = [x, x + 1.4] if key.symbol in ("line", "dashed") else [x + 0.7]
-            middle = 1 - (top + 0.7) / self._height
-            self.figure.add_artist(
-                Line2D([each / self._width for each in drawn], [middle] * len(drawn), **_symbol(key))
-            )
+            across, up = zip(*(self._share(each, top + 0.7) for each in drawn), strict=True)
+            self.figure.add_artist(Line2D(across, up, **_symbol(key)))
             self._text(x + 1.7, top, key.text, "muted")
             x += length + 0.6
         return top + LINE

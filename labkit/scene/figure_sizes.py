@@ -58,7 +58,7 @@ def _needed(table: Table) -> Floats:
     needed = np.zeros(len(table.columns))
     for cells in [*reversed(table.rows[:MOST_ROWS]), *reversed(table.head)]:  # a heading may span what lies under it
         column = 0
-        for cell in (Cell(each) if isinstance(each, str) else each for each in cells):
+        for cell in map(Cell.of, cells):
             letters = (len(cell.text) + (3 if cell.symbol else 0)) * (BOLDER if cell.tone in BOLD else 1)
             wanted = GAUGE if cell.gauge else LETTER * letters + 0.9
             under = needed[column : column + cell.span]

@@ -73,6 +73,10 @@ class Cell:
     symbol: tuple[str, str] | None = None  # a character and its tone, to stand before the text
 
     @classmethod
+    def of(cls, content: "str | Cell") -> "Cell":
+        return cls(content) if isinstance(content, str) else content
+
+    @classmethod
     def naming(cls, group: int, text: str) -> "Cell":
         """A key to the marks of one group."""
         return cls(text, symbol=("●▲■◆▼⬟▶⬢"[group % GROUPS], f"group{group % GROUPS}"))
@@ -142,12 +146,16 @@ class Scene:
     controls: Sequence[Sequence[Control]] = ()  # in rows, above the panels
 
     @property
+    def panels(self) -> list[Panel]:
+        return [panel for row in self.rows for panel in row.panels]
+
+    @property
     def charts(self) -> dict[str, Chart]:
-        return {panel.key: panel for row in self.rows for panel in row.panels if isinstance(panel, Chart)}
+        return {panel.key: panel for panel in self.panels if isinstance(panel, Chart)}
 
     @property
     def tables(self) -> dict[str, Table]:
-        return {panel.key: panel for row in self.rows for panel in row.panels if isinstance(panel, Table)}
+        return {panel.key: panel for panel in self.panels if isinstance(panel, Table)}
 
 
 def only_words(text: str, tone: str = "muted", title: str = "") -> Scene:

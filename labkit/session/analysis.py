@@ -68,8 +68,7 @@ class Analysis:
     @property
     def reasons(self) -> dict[Any, str]:
         """Each dropped case's label, with the reason given for it."""
-        exclusions = sorted(self._session.now.state.exclusions, key=lambda exclusion: exclusion.row)
-        return dict(zip(self.dropped, (exclusion.reason for exclusion in exclusions), strict=True))
+        return dict(zip(self.dropped, (each.reason for each in self._session.now.state.exclusions_by_row), strict=True))
 
     def drop(self, cases: Cases, reason: str = "") -> None:
         """Leave cases out of every fit.
@@ -325,13 +324,8 @@ class Analysis:
         from labkit.pages.report import write_report  # matplotlib is slow to import
         from labkit.views.analysis_screen import AnalysisScreen
 
-        return write_report(
-            AnalysisScreen(analysis=self._session.now),
-            file,
-            question=question,
-            interpretation=interpretation,
-            conclusion=conclusion,
-        )
+        screen = AnalysisScreen(analysis=self._session.now)
+        return write_report(screen, file, question=question, interpretation=interpretation, conclusion=conclusion)
 
     def export_path(self, file: File) -> pathlib.Path:
         """Write the selection as one page with Back and Next, which needs neither Python nor a network.

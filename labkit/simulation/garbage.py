@@ -79,10 +79,8 @@ def search_noise(slope: float, n: int, k: int, threshold: float, seed: int) -> S
     """Stepwise selection on many fresh samples."""
     samples = _samples(slope, n, k, noise(seed, SEARCHES, MOST_CASES, MOST_PREDICTORS + 1))
     design = _design(samples[0])
-    rule, batch = (
-        Rule("stepwise", "p", threshold, threshold),
-        Batch(design.space, triangle(samples), np.full(SEARCHES, n)),
-    )
+    rule = Rule("stepwise", "p", threshold, threshold)
+    batch = Batch(design.space, triangle(samples), np.full(SEARCHES, n))
     chosen, t, r2 = np.zeros((SEARCHES, k), bool), np.zeros((SEARCHES, k)), np.zeros(SEARCHES)
     for step, each in enumerate(search(design, rule, batch)):
         moves, f = each.moves, partial_f(each.moves, each.sample.n)[0][:, :STAY]

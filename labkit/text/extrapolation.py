@@ -5,8 +5,7 @@ import pandas as pd
 
 from labkit.engine.arrays import Floats
 from labkit.formats import listing
-from labkit.formula.columns import Factor, read_column
-from labkit.formula.expression import find_column
+from labkit.formula.columns import Factor, read_named
 from labkit.regression.checks import is_extrapolation
 from labkit.regression.least_squares import LeastSquares
 
@@ -19,9 +18,9 @@ def extrapolations(fit: LeastSquares, new: pd.DataFrame, rows: Floats) -> str:
     if len(new) > 1:
         cases = listing(new.index[outside])
         who = f"Case {cases} is an extrapolation" if outside.sum() == 1 else f"Cases {cases} are extrapolations"
-    names, beyond = tuple(map(str, new.columns)), []
-    for name in dict.fromkeys(source for variable in fit.formula.predictors for source in variable.sources):
-        known, values = fit.design.sources[name], read_column(new, name, names.index(find_column(name, names)))
+    beyond = []
+    for name in fit.formula.predictor_sources:
+        known, values = fit.design.sources[name], read_named(new, name)
         if isinstance(known, Factor) or isinstance(values, Factor):
             continue
         if np.any((values[outside] < known.min()) | (values[outside] > known.max())):

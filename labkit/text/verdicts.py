@@ -9,7 +9,7 @@ from labkit.engine.arrays import Floats
 from labkit.errors import ModelError
 from labkit.formula.columns import Factor
 from labkit.regression.checks import Checks, Test
-from labkit.regression.collinearity import MODERATE_VIF, SERIOUS_VIF, se_inflation, vif
+from labkit.regression.collinearity import MODERATE_VIF, SERIOUS_VIF, comparable_vif
 from labkit.regression.influence import LARGE_COOKS_D
 from labkit.regression.least_squares import LeastSquares
 
@@ -126,7 +126,7 @@ def _influence(checks: Checks) -> Finding:
 def _collinearity(checks: Checks) -> Finding:
     if not (fit := checks.fit).terms:
         return _finding("collinearity", Test(), UNKNOWN, "", "")
-    vifs = se_inflation(fit, vif(fit)) ** 2
+    vifs = comparable_vif(fit)
     largest = float(vifs.max())
     verdict = PROBLEM if largest > SERIOUS_VIF else HINT if largest > MODERATE_VIF else FINE
     meaning = f"the largest VIF is {formats.fixed(largest, 1)}, for {fit.terms[vifs.argmax()]}"

@@ -73,10 +73,8 @@ class AnalysisScreen(Screen):
     def points(self, x: Floats, y: Floats, flagged: Any = None) -> Points:
         """From values for the cases in the fit, a mark whose points can be clicked. Dropped cases are not drawn."""
         cases = Cases(self.analysis, groups_of(self.analysis.design, self.analysis.fit.formula))
-        everyone = np.full((2, len(cases.kept)), np.nan)
-        everyone[:, cases.kept] = x, y
         cases.status[cases.kept] = 0 if flagged is None else flagged
-        return cases.points(everyone[0], everyone[1])
+        return cases.points(cases.of_everyone(x), cases.of_everyone(y))
 
     def answers(self) -> dict[str, Any]:
         """What is on screen as plain values, by the kind of homework question that each can answer."""
@@ -98,7 +96,7 @@ class AnalysisScreen(Screen):
 
     def without_history(self) -> Self:
         state = self.analysis.state
-        in_order = tuple(sorted(state.exclusions, key=lambda each: each.row))
+        in_order = state.exclusions_by_row
         compared = state.compared if self.shows_earlier_model else None
         if (in_order, compared) == (state.exclusions, state.compared):
             return self

@@ -67,8 +67,7 @@ def _raised(study: Study, power: float) -> Study:
 
 def box_cox_scene(analysis: Snapshot, family: BoxCox, power: float) -> Scene:
     fit, cases = analysis.fit, Cases(analysis, groups_of(analysis.design, analysis.fit.formula))
-    fitted, residual = np.full((2, analysis.design.n), np.nan)
-    fitted[cases.kept], residual[cases.kept] = fit.fitted, Influence(fit).standardized
+    fitted, residual = cases.of_everyone(fit.fitted), cases.of_everyone(Influence(fit).standardized)
     up = Axis.covering("Standardized residual", residual, [-3, 3])
     across = Axis("Fitted value", *_padded(fit.fitted), ())
     marks: list[Mark] = [level(across, 0), cases.points(fitted, residual)]

@@ -17,7 +17,7 @@ from labkit.regression.deming import one_predictor
 from labkit.regression.huber import HuberFit, fit_huber
 from labkit.scene.axes import Axis
 from labkit.scene.controls import Button, Control
-from labkit.scene.marks import Labels, Mark, segments, straight
+from labkit.scene.marks import Labels, Mark, straight
 from labkit.scene.panels import Cells, Chart, Key, Row, Scene, Table, columns
 from labkit.views.analysis_screen import AnalysisScreen
 from labkit.views.common.cases import Cases, Groups, kept_cases, largest, with_units
@@ -94,14 +94,14 @@ def _dragged(study: Study, moved: tuple[tuple[int, float, float], ...]) -> Study
 def huber_scene(analysis: Snapshot, robust: HuberFit) -> Scene:
     """`robust` is fitted to the cases where they have been dragged to; the Analysis holds where they were."""
     design, original = robust.least_squares.design, analysis.fit
-    x, y, weight = np.full((3, analysis.design.n), np.nan)
-    x[:], y[:] = one_predictor(analysis.design, "This view"), analysis.design.y
+    x, y = one_predictor(analysis.design, "This view"), analysis.design.y.copy()
     x_axis = Axis.covering(with_units(analysis, original.names[1]), x, x.max() + 0.4 * np.ptp(x))
     y_axis = Axis.covering(
         with_units(analysis, design.formula.response.name), y, y.max() + 0.4 * np.ptp(y), y.min() - 0.2 * np.ptp(y)
     )
     cases = Cases(analysis, Groups(np.zeros(len(x), np.intp), [], []))
-    x[cases.kept], y[cases.kept], weight[cases.kept] = one_predictor(design, ""), design.y, robust.weights
+    x[cases.kept], y[cases.kept] = one_predictor(design, ""), design.y
+    weight = cases.of_everyone(robust.weights)
     cases.status[weight < 1] = 1
     lightest = largest(-weight, weight < 1, 3)
     fits = {
@@ -109,20 +109,15 @@ def huber_scene(analysis: Snapshot, robust: HuberFit) -> Scene:
         "Huber": robust.reweighted,
         "Least squares, before dragging": original,
     }
-    styles = (("group0", False), ("group1", True), ("faint", False))
+    legend = [Key("least squares", "line", "group0"), Key("Huber", "dashed", "group1")]
+    legend.append(Key("before dragging", "line", "faint"))
     marks: list[Mark] = []
-    for fit, (tone, dashed) in zip(fits.values(), styles, strict=True):
-        marks.insert(0, straight(x_axis, fit.estimates[0], fit.estimates[1], tone, dashed))
+    for fit, key in zip(fits.values(), legend, strict=True):
+        marks.insert(0, straight(x_axis, fit.estimates[0], fit.estimates[1], key.tone, key.symbol == "dashed"))
     marks += [cases.points(x, y), cases.labels(x, y, lightest)]
-    legend = [
-        Key("least squares", "line", "group0"),
-        Key("Huber", "dashed", "group1"),
-        Key("before dragging", "line", "faint"),
-    ]
     data = Chart("data", "Drag any point", x_axis, y_axis, marks, legend, drag="move", width=1.5)
     rows = np.arange(1.0, len(x) + 1)
-    stems = cases.drawn if len(x) <= 300 else cases.drawn[:0]
-    marks = [segments(rows[stems], 0, rows[stems], weight[stems], "faint"), cases.points(rows, weight, 0.8)]
+    marks = [cases.stems(rows, 0, weight), cases.points(rows, weight, 0.8)]
     marks.append(
         Labels(rows[lightest], weight[lightest], [f"{cases.names[row]}: {weight[row]:.2f}" for row in lightest])
     )

@@ -19,15 +19,10 @@ RESET = "Reset"  # it is the host's button, and so has no action
 
 
 def clickable_cells(scene: Scene) -> Iterator[Cell]:
-    for panel in (panel for row in scene.rows for panel in row.panels):
-        cells = (
-            panel.cells
-            if isinstance(panel, Strip)
-            else chain(*panel.head, *panel.rows)
-            if isinstance(panel, Table)
-            else ()
-        )
-        yield from (cell for cell in cells if isinstance(cell, Cell) and cell.action)
+    for panel in scene.panels:
+        if isinstance(panel, Strip | Table):
+            cells = panel.cells if isinstance(panel, Strip) else chain(*panel.head, *panel.rows)
+            yield from (cell for cell in cells if isinstance(cell, Cell) and cell.action)
 
 
 def action_for(instruction: str, scene: Scene) -> Action:
@@ -39,11 +34,8 @@ def action_for(instruction: str, scene: Scene) -> Action:
         known |= {f"case {name}": (chart.click, item) for item, name in enumerate(scene.names) if chart.click}
         if chart.brush and (found := re.fullmatch(r"range (\S+) to (\S+)", instruction)):
             known[instruction] = chart.brush, {"from": float(found[1]), "to": float(found[2]), "along": chart.along}
-        if (
-            chart.drag
-            and (found := re.fullmatch(r"drag (.+) to (\S+), (\S+)", instruction))
-            and found[1] in scene.names
-        ):
+        found = re.fullmatch(r"drag (.+) to (\S+), (\S+)", instruction)
+        if chart.drag and found and found[1] in scene.names:
             place = {"x": float(found[2]), "y": float(found[3]), "along": chart.along}
             known[instruction] = chart.drag, {"item": scene.names.index(found[1]), **place}
     label, _, typed = instruction.rpartition(" = ")

@@ -51,12 +51,10 @@ class Predictor:
         return float(f"{x:.3g}") if self.is_logged else round(x, 2 - int(np.log10(self.high - self.low or 1) // 1))
 
     def sweep(self, now: Value) -> list[Value]:
+        if now in self.levels[MOST_LEVELS:]:
+            return [*self.levels[: MOST_LEVELS - 1], now]
         if self.levels:
-            return (
-                [*self.levels[: MOST_LEVELS - 1], now]
-                if now in self.levels[MOST_LEVELS:]
-                else [*self.levels[:MOST_LEVELS]]
-            )
+            return [*self.levels[:MOST_LEVELS]]
         spaced = np.geomspace if self.is_logged else np.linspace
         return sorted({*spaced(min(self.low, float(now)), max(self.high, float(now)), GRID_POINTS).tolist()})
 
@@ -64,11 +62,9 @@ class Predictor:
 def predictors_of(fit: LeastSquares) -> dict[str, Predictor]:
     """A number starts at its median, and a factor at its commonest level."""
     found = {}
-    for name in dict.fromkeys(source for variable in fit.formula.predictors for source in variable.sources):
-        values, uses = (
-            fit.design.sources[name],
-            {each.function for each in fit.formula.predictors if name in each.sources},
-        )
+    for name in fit.formula.predictor_sources:
+        values = fit.design.sources[name]
+        uses = {each.function for each in fit.formula.predictors if name in each.sources}
         if isinstance(values, Factor):
             found[name] = Predictor(
                 name, values.levels[values.counts().argmax()], values.without_unused_levels().levels
@@ -232,7 +228,7 @@ class Profile:
 
     def __init__(self, fit: LeastSquares, cases: list[dict[str, Value]], interval: str) -> None:
         self.table, self.response = pd.DataFrame(cases), fit.formula.response
-        self.rows = fit.design.matrix(fit.columns, design_of(fit).at(self.table)[0], len(cases))[:, :-1]
+        self.rows = fit.design.matrix(fit.columns, design_of(fit).at(self.table)[0], len(cases))
         self.is_estimable: Bools = fit.is_estimable(self.rows)
         self.is_outside = is_extrapolation(fit, self.rows)
         estimate, error = np.where(self.is_estimable, fit.linear(self.rows), np.nan)
@@ -259,21 +255,16 @@ def _response_axis(analysis: Snapshot, profile: Profile) -> Axis:
     """It covers the data and the chosen case, and so mostly holds still during a drag."""
     y, margin = analysis.design.y, 2 * np.nan_to_num(analysis.fit.sigma)
     reach = np.array([y.min() - margin, y.max() + margin])
-    label, observed = (
-        with_units(analysis, _response_name(profile)),
-        profile.on_axis(profile.in_units(reach)),
-    )
+    label = with_units(analysis, _response_name(profile))
+    observed = profile.on_axis(profile.in_units(reach))
     heights = observed, profile.heights[:, 0]
     return Axis.logarithmic(f"{label}, log scale", *heights) if profile.is_logged else Axis.covering(label, *heights)
 
 
 def _verdict(analysis: Snapshot, profile: Profile, interval: str) -> Note:
     if not profile.is_estimable[0]:
-        return Note(
-            "verdict",
-            f"No prediction here: the data could not estimate {formats.listing(analysis.fit.aliased)}.",
-            "warn",
-        )
+        lacking = formats.listing(analysis.fit.aliased)
+        return Note("verdict", f"No prediction here: the data could not estimate {lacking}.", "warn")
     name, (estimate, low, high) = _response_name(profile), map(formats.number, profile.values[:, 0])
     middle = "median" if can_undo(profile.response) else "mean"
     whose = "one new case" if interval == "prediction" else f"the {middle}"

@@ -136,14 +136,7 @@ def lasso_scene(analysis: Snapshot, trace: Shrinkage, penalty: float) -> Scene:
     x = Axis.logarithmic("Penalty, log scale", grid)
     y = Axis.covering("Standardized slope", slopes, 0, *(mark.y for mark in steps.marks if isinstance(mark, Points)))
     chart = Chart("trace", "The lasso", x, y, _trace(x, y, grid, slopes[:-1], at, slopes[-1], names), width=1.3)
-    steps = replace(
-        steps,
-        key="steps",
-        title=METHOD_NAMES[path.rule.method],
-        y=replace(y, label=""),
-        legend=None,
-        marks=steps.marks[1:],
-    )
+    steps = Chart("steps", METHOD_NAMES[path.rule.method], steps.x, replace(y, label=""), steps.marks[1:])
     chosen = dict(zip(path.fit.names, path.fit.estimates, strict=True))
     rows: list[Cells] = [
         [

@@ -13,6 +13,7 @@ from labkit.engine.arrays import Floats
 from labkit.errors import DataError, require_choice
 from labkit.formula.columns import Factor
 from labkit.formula.design import Design
+from labkit.formula.scales import LOGS
 from labkit.regression.collinearity import correlations
 from labkit.scene.axes import Axis
 from labkit.scene.controls import Control, Menu, Switch
@@ -43,7 +44,7 @@ class ScatterScreen(AnalysisScreen):
         if self.logged is None:
             design = self.analysis.design
             variables = (design.formula.response, *design.formula.predictors)
-            logged = {each.sources[0] for each in variables if each.function in ("log", "log2", "log10")}
+            logged = {each.sources[0] for each in variables if each.function in LOGS}
             object.__setattr__(self, "logged", tuple(name for name in numeric_columns(design) if name in logged))
 
     def pages(self) -> tuple[str, ...]:

@@ -26,11 +26,8 @@ def build_site(notebooks: list[Path], out: Path) -> int:
         raise LabkitError(f"Two pages would be called {repeated[0]}.html. Rename a notebook.")
     cells = {each: len(read_notebook(each)["cells"]) for each in notebooks}
     earlier = _written_before(out)
-    for name in (
-        "index.html",
-        *(f"{each.stem}.html" for each in notebooks),
-        *(f"notebooks/{each.name}" for each in notebooks),
-    ):
+    pages = ["index.html", *(f"{each.stem}.html" for each in notebooks)]
+    for name in [*pages, *(f"notebooks/{each.name}" for each in notebooks)]:
         if name not in earlier and (out / name).exists():
             raise LabkitError(f"{out / name} exists, and labkit site did not write it. Choose another --out.")
     out.mkdir(parents=True, exist_ok=True)
@@ -52,11 +49,8 @@ def build_site(notebooks: list[Path], out: Path) -> int:
 
 def _written_before(out: Path) -> set[str]:
     with suppress(OSError, ValueError, TypeError):
-        return {
-            name
-            for name in json.loads((out / LIST).read_bytes())
-            if (out / name).resolve().is_relative_to(out.resolve())
-        }
+        listed = json.loads((out / LIST).read_bytes())
+        return {name for name in listed if (out / name).resolve().is_relative_to(out.resolve())}
     return set()
 
 

@@ -117,14 +117,8 @@ class Chooser(CellOutput):
         elif source:
             columns = listing(map(quote, map(str, source.table.columns)), 14)
             if source.is_guessed:
-                rows.append(
-                    [
-                        Words(
-                            "guessed",
-                            "This formula is only a guess. Put your own response left of the ~, and press Fit.",
-                        )
-                    ]
-                )
+                advice = "This formula is only a guess. Put your own response left of the ~, and press Fit."
+                rows.append([Words("guessed", advice)])
             if marked := [formula for formula, each in list(source.analyses.items())[:-1] if each.bookmarks]:
                 rows.append([Words("bookmarks", f"For your earlier bookmarks, fit {marked[-1]} again.")])
             rows.append([Words("columns", f"{count(len(source.table), 'case')}. Columns: {columns}.", style="columns")])

@@ -12,7 +12,7 @@ from labkit.formula.columns import TRUTH_LEVELS, Factor
 from labkit.formula.design import Design
 from labkit.formula.expression import Variable
 from labkit.formula.terms import Formula
-from labkit.scene.marks import GROUPS, Labels, Points, Status
+from labkit.scene.marks import GROUPS, Labels, Line, Points, Status, segments
 from labkit.scene.panels import Key
 
 MOST_DRAWN = 2_500  # beyond this, only flagged cases and a sample of the rest
@@ -67,6 +67,17 @@ class Cases:
             always = "" if flagged is None else f"all {count(int(self.flagged.sum()), 'flagged case')} and "
             self.sampling = f"Drawn: {always}a random {most:,} of the {n:,} cases. The statistics use them all."
         self.drawn = np.flatnonzero(drawn)
+
+    def of_everyone(self, values: Floats) -> Floats:
+        """From a value for each case in the fit. A dropped case gets NaN."""
+        everyone = np.full(len(self.kept), np.nan)
+        everyone[self.kept] = values
+        return everyone
+
+    def stems(self, x: Floats, foot: float, y: Floats) -> Line:
+        """A line from the foot to each point, unless there are so many that they would merge."""
+        rows = self.drawn if len(x) <= 300 else self.drawn[:0]
+        return segments(x[rows], foot, x[rows], y[rows], "faint")
 
     def points(self, x: Floats, y: Floats, size: float = 1.0) -> Points:
         rows = self.drawn

@@ -39,7 +39,7 @@ class Backdrop:
 
     @cached_property
     def matrix(self) -> Floats:
-        return self.design.matrix(self.fit.columns, self.design.values, self.design.n)[:, :-1]
+        return self.design.matrix(self.fit.columns, self.design.values, self.design.n)
 
     @cached_property
     def numeric(self) -> dict[str, list[Variable]]:
@@ -56,8 +56,7 @@ class Backdrop:
     def choices(self) -> dict[str, Against]:
         """By the label that a menu shows. The first is the default."""
         data = {self.along(source)[0]: Against("data", source) for source in self.numeric}
-        slopes = [self.fit.names[column] for column in self.fit.estimated if self.fit.columns[column].parts]
-        added = {f"{name}, added-variable": Against("added", name) for name in slopes}
+        added = {f"{name}, added-variable": Against("added", name) for name in estimated_slopes(self.fit)}
         fitted = {"Fitted values": Against("fitted")}
         return data | added | fitted if len(data) == 1 else added | data | fitted if data else fitted | added
 
@@ -78,7 +77,7 @@ class Backdrop:
                 targets = np.linspace(x[rows[0]], x[rows[-1]], CURVE_POINTS)
                 rows = rows[np.searchsorted(x[rows], targets).clip(max=len(rows) - 1)]
                 values = {each: self._held(each, source, rows) for each in self.fit.formula.predictors}
-                sweeps.append((rows, self.design.matrix(self.fit.columns, values, len(rows))[:, :-1]))
+                sweeps.append((rows, self.design.matrix(self.fit.columns, values, len(rows))))
             self._sweeps[source] = sweeps
         return self._sweeps[source]
 
@@ -92,6 +91,10 @@ class Backdrop:
         if isinstance(value, Factor):
             return Factor(np.zeros(len(rows), np.intp), value.levels)
         return np.repeat(value.mean(axis=0, keepdims=True), len(rows), axis=0)
+
+
+def estimated_slopes(fit: LeastSquares) -> list[str]:
+    return [fit.names[each] for each in fit.estimated if fit.columns[each].parts]
 
 
 def backdrop_of(analysis: Snapshot) -> Backdrop:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from labkit import formats
 from labkit.analysis.snapshot import Snapshot
-from labkit.engine.arrays import Floats
-from labkit.regression.collinearity import MODERATE_VIF, SERIOUS_VIF, se_inflation, vif
+from labkit.regression.collinearity import MODERATE_VIF, SERIOUS_VIF, comparable_vif
 from labkit.regression.least_squares import LeastSquares
 from labkit.scene.panels import Cell, Cells, Gauge, Table, columns
 from labkit.views.common.cases import MOST_NAMED, without_whom
@@ -22,16 +21,12 @@ class Estimate:
     p_value: float = NAN
     low: float = NAN
     high: float = NAN
-    vif: float = NAN  # for a term of several columns, se_inflation squared, to which the usual thresholds apply
-
-
-def term_vifs(fit: LeastSquares) -> Floats:
-    return se_inflation(fit, vif(fit)) ** 2
+    vif: float = NAN
 
 
 def estimates(fit: LeastSquares) -> dict[str, Estimate]:
     inference = fit.t_test(fit.estimates, fit.std_errors)
-    vifs = dict(zip(fit.terms, term_vifs(fit).tolist(), strict=True))
+    vifs = dict(zip(fit.terms, comparable_vif(fit).tolist(), strict=True))
     of_column = [vifs[column.term.name] if column.term else NAN for column in fit.columns]
     fields = (inference[name].tolist() for name in ("estimate", "std_error", "p_value", "ci_low", "ci_high"))
     return dict(zip(fit.names, map(Estimate, *fields, of_column), strict=True))

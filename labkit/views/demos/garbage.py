@@ -57,14 +57,12 @@ def noise_search_scene(slope: float, n: int, k: int, threshold: float, seed: int
     )
     x = Axis.covering("t", [-6, 6])
     t = result.t[result.false_terms]
-    bars, curve = (
-        histogram(x, t.clip(x.low, x.high), "group1", 52),
-        density(x, lambda at: special.stdtr(n - 2, at), "ink"),
-    )
+    bars = histogram(x, t.clip(x.low, x.high), "group1", 52)
+    curve = density(x, lambda at: special.stdtr(n - 2, at), "ink")
     legend = [Key("noise terms that were chosen", "bar", "group1"), Key("what a p-value assumes")]
     shape = Chart("t", "Their t statistics", x, density_axis(bars.top, curve.y), [bars, curve], legend)
     truth = "x1 is real and the rest are noise" if slope else "Every predictor is noise"
-    hint = f"{truth}. Stepwise selection was run on {SEARCHES} fresh samples{', each with n < k' * (n < k)}."
+    hint = f"{truth}. Stepwise selection was run on {SEARCHES} fresh samples{', each with n < k' if n < k else ''}."
     return Scene([Row(19, [counts, shape]), Row(12, [_search_table(result, slope, k, threshold)])], hint)
 
 
@@ -72,24 +70,14 @@ def _search_table(result: Searches, slope: float, k: int, threshold: float) -> T
     false_terms = int(result.false_terms.sum())
     covered = f"{1 - result.significant.sum() / false_terms:.0%}" if false_terms else "none chosen"
     expected = "" if slope else f"theory: {1 - (1 - threshold) ** k:.0%}"
+    fooled, planned = f"{result.false_terms.any(axis=1).mean():.0%}", f"{result.planned_covers.mean():.0%}"
+    missed = f"{1 - result.chosen[:, 0].mean():.0%}" if slope else "–"
     rows: list[Cells] = [
-        [
-            "Samples in which some noise was chosen (Type I error)",
-            f"{result.false_terms.any(axis=1).mean():.0%}",
-            expected,
-        ],
+        ["Samples in which some noise was chosen (Type I error)", fooled, expected],
         ["Average R² of the chosen model", fixed(result.r2.mean()), f"truth: {fixed(slope**2 / (1 + slope**2))}"],
         ["95% intervals that hold the truth: noise terms chosen by the search", Cell(covered, "warn"), "promised: 95%"],
-        [
-            "95% intervals that hold the truth: noise terms named beforehand",
-            f"{result.planned_covers.mean():.0%}",
-            "promised: 95%",
-        ],
-        [
-            "Samples in which the real x1 was missed (Type II error)",
-            f"{1 - result.chosen[:, 0].mean():.0%}" if slope else "–",
-            "",
-        ],
+        ["95% intervals that hold the truth: noise terms named beforehand", planned, "promised: 95%"],
+        ["Samples in which the real x1 was missed (Type II error)", missed, ""],
     ]
     return Table("summary", "", columns("<6 >1.1 >1.5"), [], rows)
 
@@ -107,14 +95,10 @@ def validation_scene(slope: float, n: int, k: int, seed: int) -> Scene:
     y = result.fit.design.y
     held_out = [result.predictions[name] for name in ("selection_outside", "selection_inside")]
     axes = Axis.covering("Predicted, while held out", y, *held_out), Axis.covering("Observed y", y, ticks=5)
-    charts = [
-        Chart(
-            f"way-{index}", title, *axes, [straight(axes[0], 0, 1, "muted", True), Points(x, y, group=index, size=0.8)]
-        )
-        for index, (title, x) in enumerate(
-            zip(("Terms chosen once, from all cases", "Terms chosen afresh in each fold"), held_out, strict=True)
-        )
-    ]
+    charts = []
+    for index, title in enumerate(("Terms chosen once, from all cases", "Terms chosen afresh in each fold")):
+        marks: list[Mark] = [straight(axes[0], 0, 1, "muted", True), Points(held_out[index], y, group=index, size=0.8)]
+        charts.append(Chart(f"way-{index}", title, *axes, marks))
     errors = {_WAYS[name]: root_mean_square(y - each) for name, each in result.predictions.items()}
     errors["The chosen model's true error on new cases"] = result.true_error
     most = max(2.0, *errors.values())

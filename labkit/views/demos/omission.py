@@ -103,11 +103,9 @@ def confounding_scene(effect: float, link: float, n: int, seed: int) -> Scene:
 
 
 def _study(key: str, title: str, study: Study) -> Chart:
-    x, y, slope = (
-        Axis.covering("x", [-3, 3], study.x),
-        Axis.covering("y", [-5, 5], study.y, ticks=5),
-        study.slope.draws[0],
-    )
+    x = Axis.covering("x", [-3, 3], study.x)
+    y = Axis.covering("y", [-5, 5], study.y, ticks=5)
+    slope = study.slope.draws[0]
     marks: list[Mark] = [
         straight(x, study.y.mean() - slope * study.x.mean(), slope),
         Points(study.x, study.y, group=np.where(study.hidden > 0, 2, 3), size=0.75),

@@ -14,7 +14,7 @@ from labkit.regression.distributions import normal_scores
 from labkit.regression.influence import LARGE_COOKS_D, MEASURES, Influence, cook_contour
 from labkit.regression.least_squares import LeastSquares
 from labkit.scene.axes import Axis
-from labkit.scene.marks import Labels, Line, Mark, level, segments, straight, upright
+from labkit.scene.marks import Labels, Line, Mark, level, straight, upright
 from labkit.scene.panels import Chart, Key, Row, Scene
 from labkit.text.verdicts import numeric_terms
 from labkit.views.common.cases import CLICK_HINT, Cases, kept_cases, largest
@@ -154,8 +154,7 @@ class _Panels:
         x = np.arange(1.0, len(y) + 1)
         x_axis = Axis.covering("Row of the table", x, whole=True)
         y_axis = Axis.covering("" if self.crowded else label, y, y_all, limits, measure.centre)
-        stems = cases.drawn if len(y) <= 300 else cases.drawn[:0]
-        marks: list[Mark] = [segments(x[stems], measure.centre, x[stems], y[stems], "faint"), cases.points(x, y)]
+        marks: list[Mark] = [cases.stems(x, measure.centre, y), cases.points(x, y)]
         marks.append(cases.labels(x, y, largest(np.abs(y - measure.centre), cases.flagged, 4)))
         marks += [level(x_axis, limit, "warn", dashed=True) for limit in limits]
         shown = " and ".join(formats.number(limit, 3) for limit in sorted(limits))
@@ -171,19 +170,15 @@ class _Panels:
         return [] if self.crowded else [smooth_line(x[self.kept], y[self.kept])]
 
     def residuals(self) -> Chart:
-        x, x_all = self._both(lambda fit: fit.fitted)
-        if is_term := self.residuals_against != FITTED:
-            x = x_all = numeric_terms(self.backdrop.fit)[self.residuals_against]
+        (x, x_all), name, check = self._both(lambda fit: fit.fitted), "fitted", "curvature"
+        if self.residuals_against != FITTED:
+            name, check = self.residuals_against, f"curvature in {self.residuals_against}"
+            x = x_all = numeric_terms(self.backdrop.fit)[name]
         y, y_all = self._both(lambda fit: fit.weighted_residual)
         label = "Residual" if self.fit.design.weights is None else "Weighted residual"
         axes = Axis.covering(self.residuals_against, x, x_all), Axis.covering(label, y, y_all)
-        name, check = (
-            (self.residuals_against, f"curvature in {self.residuals_against}") if is_term else ("fitted", "curvature")
-        )
-        title, behind = (
-            self._judged(f"Residual against {name}", "Curvature", check),
-            [level(axes[0], 0), *self._smooth(x, y)],
-        )
+        title = self._judged(f"Residual against {name}", "Curvature", check)
+        behind = [level(axes[0], 0), *self._smooth(x, y)]
         return self._chart("residuals", title, axes, x, y, behind, self.cases.legend() or None)
 
     def normal(self) -> Chart:

@@ -16,7 +16,7 @@ MOST_LISTED = 200
 
 
 def reasons_scene(analysis: Snapshot) -> Scene:
-    labels, exclusions = analysis.design.labels, sorted(analysis.state.exclusions, key=lambda each: each.row)
+    labels, exclusions = analysis.design.labels, analysis.state.exclusions_by_row
     rows: list[Cells] = [
         [
             labels[each.row],

@@ -14,7 +14,7 @@ from labkit.scene.controls import Button, Control, Menu, Switch, Text
 from labkit.scene.panels import Scene
 from labkit.text.verdicts import numeric_terms
 from labkit.views.analysis_screen import AnalysisScreen
-from labkit.views.common.fitted import backdrop_of
+from labkit.views.common.fitted import Against, backdrop_of, estimated_slopes
 from labkit.views.influence.panels import FITTED, PAGES, RESIDUALS, influence_scene, measure_choices
 from labkit.views.influence.question import question_rows
 from labkit.views.influence.reasons import MOST_LISTED, reasons_scene
@@ -49,6 +49,10 @@ class InfluenceScreen(AnalysisScreen):
         shown = "data" in PAGES.get(self.page, ())
         return Menu("against", "Plot against", chosen(self.against, options), options, shown=shown)
 
+    @property
+    def _plotted(self) -> Against:
+        return backdrop_of(self.analysis).choices[self._against().value]
+
     def _residuals_against(self) -> Menu:
         options, shown = (FITTED, *numeric_terms(self.analysis.fit)), self.page == RESIDUALS
         return Menu(
@@ -60,9 +64,8 @@ class InfluenceScreen(AnalysisScreen):
         return Menu("measure", "Measure", chosen(self.measure, options.values()), options, shown=shown)
 
     def _slope(self) -> Menu:
-        fit, plotted = self.analysis.fit, backdrop_of(self.analysis).choices[self._against().value].name
-        slopes = [fit.names[each] for each in fit.estimated if fit.columns[each].parts]
-        options = tuple(sorted(slopes, key=lambda name: name != plotted))
+        plotted = self._plotted.name
+        options = tuple(sorted(estimated_slopes(self.analysis.fit), key=lambda name: name != plotted))
         shown = self.predict and self.page in PAGES and len(options) > 1
         return Menu("slope", "Slope", chosen(self.slope, options) if options else None, options, shown=shown)
 
@@ -86,30 +89,17 @@ class InfluenceScreen(AnalysisScreen):
             "predict", "Predict", self.predict, tip="Guess what a case does first", shown=self.page in PAGES
         )
         find = self.find_controls(wanted=self.page in PAGES)
-        return [
-            [
-                restore,
-                self._against(),
-                self._residuals_against(),
-                self._measure(),
-                whom,
-                words,
-                predict,
-                self._slope(),
-                *find,
-            ]
-        ]
+        menus = [self._against(), self._residuals_against(), self._measure(), whom]
+        return [[restore, *menus, words, predict, self._slope(), *find]]
 
     def draw(self) -> Scene:
         if self.page == REASONS:
             return reasons_scene(self.analysis)
         if self.page == CHECKS:
             return checks_scene(self.analysis)
-        against = backdrop_of(self.analysis).choices[self._against().value]
+        measure, residuals_against = self._measure().value, self._residuals_against().value
         above = question_rows(self.analysis, self._slope().value, self.asked, self.guess) if self.predict else []
-        return influence_scene(
-            self.analysis, self.page, against, self._measure().value, self.asked, above, self._residuals_against().value
-        )
+        return influence_scene(self.analysis, self.page, self._plotted, measure, self.asked, above, residuals_against)
 
     @property
     def is_asking(self) -> bool:
@@ -158,11 +148,9 @@ class InfluenceScreen(AnalysisScreen):
         return screen.saying(f"Recorded for {listing(design.labels[row] for row in rows)}.")
 
     def on_restrict(self, brush: Mapping[str, Any]) -> Self:
-        backdrop = backdrop_of(self.analysis)
-        against = backdrop.choices[self._against().value]
-        if against.kind != "data":
+        if (against := self._plotted).kind != "data":
             raise DataError("This axis is not a column of the table. To keep a range, choose one under “Plot against”.")
-        return self.restricted(brush, against.name, backdrop.along(against.name)[1])
+        return self.restricted(brush, against.name, backdrop_of(self.analysis).along(against.name)[1])
 
     def further_code(self) -> dict[str, str]:
         if self.page in (RESIDUALS, CHECKS) and verdicts(self.analysis):

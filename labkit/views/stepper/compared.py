@@ -6,6 +6,7 @@ from labkit import formats
 from labkit.analysis.snapshot import Snapshot
 from labkit.engine.arrays import Floats
 from labkit.errors import LabkitError
+from labkit.regression.collinearity import comparable_vif
 from labkit.regression.criteria import CRITERIA, criteria_of
 from labkit.regression.least_squares import LeastSquares
 from labkit.regression.path import Selection
@@ -14,7 +15,7 @@ from labkit.scene.marks import Line
 from labkit.scene.panels import Cell, Cells, Key, Note, Panel, Row, Scene, Strip, Table, columns
 from labkit.text.narration import METHOD_NAMES
 from labkit.views.common.cases import without_whom
-from labkit.views.common.tables import term_vifs, vif_heading
+from labkit.views.common.tables import vif_heading
 from labkit.views.stepper.steps import all_data_path, move_name, parting
 
 MOST_CHIPS = 40
@@ -123,6 +124,6 @@ def _ending(path: Selection, key: str) -> Table:
     fit = path.fit
     criteria = criteria_of(fit, LeastSquares(path.design))
     rows = [[CRITERIA[name].label, CRITERIA[name].show(criteria[name])] for name in ("adj_r2", "cp", "aic", "press")]
-    rows.append([f"Largest {vif_heading(fit).text}", formats.fixed(max(term_vifs(fit), default=math.nan))])
+    rows.append([f"Largest {vif_heading(fit).text}", formats.fixed(max(comparable_vif(fit), default=math.nan))])
     who = {"everyone": "With all cases it", "remaining": "With the rest it"}.get(key, key.capitalize())
     return Table(f"end-{key}", f"{who} ends at {' + '.join(fit.terms) or 'no terms'}", columns("<2 >1"), [], rows)

@@ -51,17 +51,8 @@ def moving_table(path: Selection, step: int) -> Table:
         tone = "warn" if new.low < 0 < new.high else ""
         rows.append([Cell(name, "" if name in now else "muted"), value, was, Cell(tone=tone, gauge=interval), *vif])
     fit = path.fit_at(step)
-    head: list[Cells] = [
-        [
-            "Coefficient",
-            "Estimate",
-            "before",
-            "95% interval (mark:\u00a00)",
-            "VIF bar",
-            vif_heading(fit),
-            "before",
-        ]
-    ]
+    interval_head = "95% interval (mark:\u00a00)"
+    head: list[Cells] = [["Coefficient", "Estimate", "before", interval_head, "VIF bar", vif_heading(fit), "before"]]
     layout = columns(f"<{name_width(path)} >1.7 >1 <4.4 <2 >1.35 >0.8")
     return Table("coefficients", f"Now: {fit.formula}", layout, head, rows, folds="12-222-")
 

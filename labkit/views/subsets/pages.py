@@ -102,16 +102,14 @@ def _table(analysis: Snapshot, field: Field, plotted: str, sort_by: str, letters
     order = list(dict.fromkeys([*_order(drawn, sort_by)[:MOST_LISTED].tolist(), *adopted]))
     best = {name: _order(drawn, name)[0] for name in names}
 
+    spelled = {row: letters.spell(drawn.fitted.models[row]) for row in order}
+
     def cell(name: str, row: int) -> Cell:
         return Cell(CRITERIA[name].show(drawn.criteria[name][row]), "accent" if best[name] == row else "")
 
     rows: list[Cells] = [
-        [
-            Cell(letters.spell(drawn.fitted.models[row]), action=("use", row)),
-            str(drawn.fitted.p[row]),
-            *(cell(name, row) for name in names),
-        ]
-        for row in order
+        [Cell(text, action=("use", row)), str(drawn.fitted.p[row]), *(cell(name, row) for name in names)]
+        for row, text in spelled.items()
     ]
     labels = {"p": "p"} | {name: CRITERIA[name].label.replace("Adjusted", "Adj.") for name in names}
     heads = [
@@ -119,10 +117,8 @@ def _table(analysis: Snapshot, field: Field, plotted: str, sort_by: str, letters
         for name, label in labels.items()
     ]
     chosen = order.index(adopted[0]) if adopted else None
-    layout, is_long = (
-        columns("<3.4 >0.4" + " >1" * len(names)),
-        max(len(letters.spell(drawn.fitted.models[row])) for row in order) > 20,
-    )
+    layout = columns("<3.4 >0.4" + " >1" * len(names))
+    is_long = max(map(len, spelled.values())) > 20
     return Table("subsets", "", layout, [["Model", *heads]], rows, chosen, 1.4, wrap=is_long)
 
 
