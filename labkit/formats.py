@@ -42,5 +42,10 @@ def listing(items: Iterable[object], most: int = 6) -> str:
     return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
 
 
+def capital(text: str) -> str:
+    """Unlike str.capitalize, it leaves the capitals of names alone."""
+    return text[:1].upper() + text[1:]
+
+
 def count(how_many: int, noun: str) -> str:
     return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"

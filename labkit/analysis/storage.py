@@ -127,11 +127,8 @@ def _read(file: str | os.PathLike[str] | bytes) -> dict[str, Any]:
         raise LabkitError(f"{name} is not a saved analysis.")
     if isinstance(version := whole.get("version"), int) and version > VERSION:
         raise LabkitError(f"{name} was saved by a newer labkit (format {version}). Upgrade labkit to open it.")
-    if (
-        version not in range(1, VERSION + 1)
-        or not isinstance(whole.get("analysis"), dict)
-        or whole.get("checksum") != _checksum(whole["analysis"])
-    ):
+    is_known = version in range(1, VERSION + 1) and isinstance(whole.get("analysis"), dict)
+    if not is_known or whole.get("checksum") != _checksum(whole["analysis"]):
         raise LabkitError(f"{name} is damaged: it has changed since it was saved.")
     return dict(whole["analysis"])
 

@@ -146,11 +146,8 @@ class Path(Result):
         styles = {"f": formats.fixed, "p_value": formats.p_value} | {name: each.show for name, each in CRITERIA.items()}
         steps, fit = self.steps().drop(columns=["p", "ss_resid", "ms_resid"]), self._path.fit
         shown = pd.DataFrame({name: steps[name].map(styles.get(name, str)) for name in steps.columns})
-        return (
-            narration.title(self._path.rule),
-            shown,
-            [self.stop_reason, f"Chosen: {fit.formula}", *summary.notes(fit)],
-        )
+        footer = [self.stop_reason, f"Chosen: {fit.formula}", *summary.notes(fit)]
+        return narration.title(self._path.rule), shown, footer
 
 
 def prepare(

@@ -19,11 +19,8 @@ def as_pandas(table: object) -> Any:
     if frame.implementation.is_pyarrow():
         return frame.to_pandas()
     # Polars needs pyarrow for its own to_pandas, and a student may not have that.
-    return pd.DataFrame(
-        {
-            column.name: pd.Categorical(column.to_list(), column.dtype.categories)
-            if isinstance(column.dtype, narwhals.Enum)
-            else column.to_numpy()
-            for column in frame.iter_columns()
-        }
-    )
+    columns: dict[str, Any] = {column.name: column.to_numpy() for column in frame.iter_columns()}
+    for name, dtype in frame.schema.items():
+        if isinstance(dtype, narwhals.Enum):
+            columns[name] = pd.Categorical(frame[name].to_list(), dtype.categories)
+    return pd.DataFrame(columns)

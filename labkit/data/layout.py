@@ -90,12 +90,9 @@ def _fitted(headings: list[str], body: Rows, grid: Grid, are_given: bool) -> lis
         counted = labels == list(map(str, range(1, len(body) + 1)))
         # Elsewhere a number there is more likely the first half of one with a decimal comma.
         could_be_numbers = grid.delimiter != "," and not are_given and all(map(str.isdecimal, labels))
-        if (
-            counted
-            or (0 in grid.in_quotes and "," not in "".join(labels))
-            or could_be_numbers
-            or not (are_given or any(map(is_number, labels)))
-        ):
+        are_in_quotes = 0 in grid.in_quotes and "," not in "".join(labels)
+        are_words = not are_given and not any(map(is_number, labels))
+        if counted or are_in_quotes or could_be_numbers or are_words:
             headings = ["", *headings]
     while headings and not headings[-1] and len(headings) > width:
         headings = headings[:-1]

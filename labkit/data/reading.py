@@ -171,11 +171,8 @@ def _table(
     label_column = _find(labels, columns) if labels is not None else "" if "" in columns else None
     index = pd.RangeIndex(1, len(next(iter(columns.values())).cells) + 1, name="Case")
     cases = index if label_column is None else _labels(columns.pop(label_column))
-    numeric = {
-        name: column
-        for name, column in columns.items()
-        if name not in as_written and name not in grid.levels and column.is_numeric
-    }
+    words = {*as_written, *grid.levels}
+    numeric = {name: column for name, column in columns.items() if name not in words and column.is_numeric}
     marks = {column.decimal for column in numeric.values()}
     if grid.delimiter == ";" and "." not in marks:  # where columns are parted so, 1.200 is usually 1200
         marks.add(";")

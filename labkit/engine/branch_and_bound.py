@@ -12,7 +12,7 @@ from functools import cache
 
 import numpy as np
 
-from labkit.engine.arrays import Bools, Floats, Ints
+from labkit.engine.arrays import Bools, Floats, Ints, SideBySide
 from labkit.engine.qr import triangle
 from labkit.engine.space import Space
 from labkit.progress import progress
@@ -43,7 +43,7 @@ class _Records:
 
 
 @dataclass
-class _Nodes:
+class _Nodes(SideBySide):
     """Nodes with equally many undecided columns, u. The vectors have u coordinates, in the span of those columns.
 
     The first u are what the fixed columns leave of each undecided one: projecting y on one gives the gain from adding
@@ -58,12 +58,6 @@ class _Nodes:
     ss_all: Floats  # SSRes with every undecided column
     least: Floats  # for 1 to u further columns, a lower bound on SSRes
     share: Floats  # of the whole search, for the progress bar
-
-    def __len__(self) -> int:
-        return len(self.p)
-
-    def __getitem__(self, which: Bools | Ints | slice) -> "_Nodes":
-        return _Nodes(*(each[which] for each in vars(self).values()))
 
 
 def find_best(space: Space, forced: Bools, n_best: int, good: tuple[Bools, Ints, Floats]) -> Bools:
@@ -94,11 +88,7 @@ def _next_batch(batches: list[_Nodes]) -> _Nodes:
     parts = [batches.pop()]
     while batches and sum(each.vectors.size for each in parts) < BATCH_NUMBERS:
         parts.append(batches.pop())
-    nodes = (
-        parts[0]
-        if len(parts) == 1
-        else _Nodes(*map(np.concatenate, zip(*(vars(each).values() for each in parts), strict=True)))
-    )
+    nodes = _Nodes.joined(parts)
     if len(nodes) > 2 * (most := BATCH_NUMBERS // nodes.vectors[0].size + 1):
         batches.append(nodes[most:])
         return nodes[:most]

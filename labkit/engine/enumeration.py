@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labkit.engine.arrays import Bools, Floats, Ints
+from labkit.engine.arrays import Bools, Floats, Ints, SideBySide
 from labkit.engine.qr import LEVERAGE_ONE
 from labkit.engine.space import Fitted, Space
 from labkit.progress import progress
@@ -18,18 +18,12 @@ BATCH_NUMBERS = 130_000  # a batch this large stays in the processor's cache
 
 
 @dataclass
-class _Models:
+class _Models(SideBySide):
     terms: Bools
     p: Ints
     slack: Floats  # (model, case): 1 − leverage
     residuals: Floats  # (model, undecided column or y, case)
     recipes: Floats  # (model, undecided column or y, column): the multiples of [X y] that add up to each residual
-
-    def __getitem__(self, which: Bools) -> "_Models":
-        return _Models(*(each[which] for each in vars(self).values()))
-
-    def joined(self, other: "_Models") -> "_Models":
-        return _Models(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
 
     def skip(self, columns: int) -> "_Models":
         return _Models(self.terms, self.p, self.slack, self.residuals[:, columns:], self.recipes[:, columns:])
@@ -98,7 +92,7 @@ def fit_all(space: Space, forced: Bools, total: int) -> Fitted:
             found.append(larger.results(noise))
             advance(len(larger.p) / total)
             if decided + 1 < len(free) and smaller.residuals.size + larger.residuals.size <= BATCH_NUMBERS:
-                waiting.append((smaller.joined(larger), decided + 1))
+                waiting.append((_Models.joined([smaller, larger]), decided + 1))
             else:
                 waiting += [(each, decided + 1) for each in (smaller, larger) if len(each.p)]
     terms, p, ss_resid, press, slopes = map(np.concatenate, zip(*found, strict=True))

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from labkit.engine.arrays import Bools, Floats, Ints
+from labkit.engine.arrays import Bools, Floats, Ints, SideBySide
 from labkit.engine.qr import Columns, solve, triangle
 
 
@@ -35,7 +34,8 @@ class Space:
         return np.searchsorted(self.owner, np.arange(self.terms))
 
 
-class Fitted(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Fitted(SideBySide):
     """Arrays with a row for each of several models."""
 
     models: Bools  # which terms it holds
@@ -43,9 +43,6 @@ class Fitted(NamedTuple):
     ss_resid: Floats
     press: Floats
     slopes: Floats  # for each of the space's columns; NaN if the model lacks it, or has an aliased column
-
-    def take(self, rows: Ints | Bools) -> "Fitted":
-        return Fitted._make(each[rows] for each in self)
 
 
 @dataclass(frozen=True, eq=False)

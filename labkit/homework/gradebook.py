@@ -209,12 +209,7 @@ def _question_summaries(assignment: Assignment, graded: list[Result]) -> list[di
         marks = [result.marks[place] for result in graded]
         points = [mark.points for mark in marks if mark.points is not None]
         waiting = not points or not question.points or (question.is_written and len(points) < len(marks))
-        rows.append(
-            {
-                "name": question.name,
-                "share": None if waiting else sum(points) / len(points) / question.points,
-                "blank": sum(not mark.given for mark in marks),
-                "mistakes": Counter(mark.hint for mark in marks if mark.is_recognised).most_common(),
-            }
-        )
+        share = None if waiting else sum(points) / len(points) / question.points
+        blank, hints = sum(not mark.given for mark in marks), Counter(mark.hint for mark in marks if mark.is_recognised)
+        rows.append({"name": question.name, "share": share, "blank": blank, "mistakes": hints.most_common()})
     return sorted(rows, key=lambda row: 2 if row["share"] is None else row["share"])

@@ -192,10 +192,8 @@ class _Grader:
         answers = read_answers(submission.cells, [task.question for task in verified.tasks], data, is_own)
         self._flag_notebook(submission, answers, result, any(map(is_own, submission.records)))
         if len(own_ids) > 1 or normal_id(submission.student) != own_ids[0]:
-            result.flags.setdefault(
-                "ID mended",
-                f"Work was done under the ID {listing(own_ids)}, and is marked on the data that go with it.",
-            )
+            mended = f"Work was done under the ID {listing(own_ids)}, and is marked on the data that go with it."
+            result.flags.setdefault("ID mended", mended)
         strangers = [each for each in submission.earlier_ids if normal_id(each) not in variants]
         for task in verified.tasks:
             answer = answers[task.question.name]

@@ -81,11 +81,8 @@ def summarise_into(out: Path, submissions: list[Submission], roster: Roster | No
         out / "lessons.html", "lessons.html", title="Lessons", lessons=lessons, rows=rows, most=MOST_LISTED
     )
     took_part = len({row[0] for row in rows if row[2]})
-    return [
-        f"{count(took_part, 'student')} answered questions, in {count(len(lessons), 'lesson')}.",
-        f"wrote {sheet}",
-        f"wrote {page}",
-    ]
+    overview = f"{count(took_part, 'student')} answered questions, in {count(len(lessons), 'lesson')}."
+    return [overview, f"wrote {sheet}", f"wrote {page}"]
 
 
 def _signed(submission: Submission) -> str:

@@ -158,12 +158,8 @@ class Homework:
         """
         if not is_id(student):
             raise LabkitError('Give your ID in quotes, as in hw.correct_id("ab1234").')
-        self._show(
-            [
-                f"This work will be marked for {student.strip()}, on the data of {self.student}.",
-                "Keep this cell, and leave the first cell as it is.",
-            ]
-        )
+        marked_for = f"This work will be marked for {student.strip()}, on the data of {self.student}."
+        self._show([marked_for, "Keep this cell, and leave the first cell as it is."])
 
     def __repr__(self) -> str:
         return f"Homework {self._handout.name} for {self.student}"

@@ -21,12 +21,8 @@ class Upload:
     def __init__(self, roster: Roster, assignment: Assignment, scores: Mapping[Person, float | None]) -> None:
         self.roster, self.assignment, self.scores = roster, assignment, scores
         titles = plain_heading(assignment.name), plain_heading(assignment.title)
-        own = (
-            place
-            for place, each in enumerate(roster.others)
-            if plain_heading(_ADDED.sub("", normalize("NFKC", each))) in titles
-        )
-        self.place = next(own, None)
+        headings = [plain_heading(_ADDED.sub("", normalize("NFKC", each))) for each in roster.others]
+        self.place = next((place for place, each in enumerate(headings) if each in titles), None)
         self.heading = assignment.name if self.place is None else roster.others[self.place]
         self.most_points = self._sites_most_points() or assignment.most_points
 

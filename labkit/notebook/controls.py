@@ -110,16 +110,13 @@ def _traits(control: Control) -> dict[str, Any]:
         traits["tooltip"] = control.tip
     match control:
         case Words():  # the classes keep MathJax from reading a name with $ in it as mathematics
-            return {
-                "value": f'<span role="status" class="tex2jax_ignore mathjax_ignore">{escape(control.label)}</span>'
-            }
+            span = f'<span role="status" class="tex2jax_ignore mathjax_ignore">{escape(control.label)}</span>'
+            return {"value": span}
         case Button():
             return traits
         case Menu():
-            return traits | {
-                "options": tuple(control.choices.items()),
-                "value": control.value if control.options else None,
-            }
+            options = tuple(control.choices.items())
+            return traits | {"options": options, "value": control.value if options else None}
         case Slider():
             traits |= {"min": control.least, "max": control.most, "step": control.step}
             traits["readout_format"] = "d" if control.step == 1 else ".2f"

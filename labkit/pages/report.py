@@ -76,19 +76,15 @@ def cautions(analysis: Snapshot) -> list[str]:
     """Only those that apply to this analysis."""
     fit, state, design = analysis.fit, analysis.state, analysis.design
     found = verdicts(analysis)
-    # The last two get fuller cautions below, which name every term and case.
-    said = [
-        each.caution
-        for name, each in found.items()
-        if each.verdict == PROBLEM and name not in ("influence", "collinearity")
-    ]
+    # Influence and collinearity get fuller cautions below, which name every term and case.
+    brief = [each for name, each in found.items() if name not in ("influence", "collinearity")]
+    said = [each.caution for each in brief if each.verdict == PROBLEM]
     if not found:
         said.append("The residuals are too few, or too small, to check the model's assumptions.")
     if len(fit.terms) < len(design.formula.terms):
         said.append(
-            f"This model has {len(fit.terms)} of {len(design.formula.terms)} candidate terms. "
-            "If these data chose it, its "
-            "p-values are too small and its intervals too narrow, and a term left out has not been shown to have "
+            f"This model has {len(fit.terms)} of {len(design.formula.terms)} candidate terms. If these data chose it, "
+            "its p-values are too small and its intervals too narrow, and a term left out has not been shown to have "
             "no effect."
         )
     for name, values in fit.design.sources.items():
@@ -119,10 +115,7 @@ def cautions(analysis: Snapshot) -> list[str]:
             )
     if len(heavy := fit.design.cases[Influence(fit).cooks_d > LARGE_COOKS_D]):
         said.append(f"Cook's D is over 1 for {listing(heavy)}, still in the fit. Check the results without each.")
-    said += [
-        f"{count(len(labels), 'row')} left out ({cause}): {listing(labels)}."
-        for cause, labels in design.left_out.items()
-    ]
+    said += summary.left_out(design, "row")
     return [
         *said,
         *summary.cautions(fit),
@@ -143,15 +136,10 @@ def _origin(read_from: Mapping[str, Any]) -> str:
 
 
 def _coefficients(fit: LeastSquares) -> Table:
-    rows: list[Cells] = [
-        [
-            name,
-            *map(formats.number, (each.value, each.std_error, each.low, each.high)),
-            formats.p_value(each.p_value),
-            vif_cell(each.vif),
-        ]
-        for name, each in estimates(fit).items()
-    ]
+    rows: list[Cells] = []
+    for name, each in estimates(fit).items():
+        numbers = map(formats.number, (each.value, each.std_error, each.low, each.high))
+        rows.append([name, *numbers, formats.p_value(each.p_value), vif_cell(each.vif)])
     head: list[Cells] = [["Coefficient", "Estimate", "SE", "95% from", "to", "p", vif_heading(fit)]]
     return Table("coefficients", "", columns("<2" + " >1" * 6), head, rows)
 
@@ -165,17 +153,11 @@ def _selection(analysis: Snapshot) -> dict[str, object] | None:
         path = analysis.path
     except LabkitError as error:
         return {"verdict": str(error), "table": None, "sentences": []}
-    same = (
-        "That is the model reported here."
-        if path.terms == analysis.fit.terms
-        else "The model reported here is not that one."
-    )
-    verdict = f"{title(path.rule)}. It ends at {path.fit.formula}. {same}"
-    return {
-        "verdict": verdict,
-        "table": path_table(path, None),
-        "sentences": [sentence(path, step) for step in range(path.last + 1)],
-    }
+    same = path.terms == analysis.fit.terms
+    which = "That is the model reported here." if same else "The model reported here is not that one."
+    verdict = f"{title(path.rule)}. It ends at {path.fit.formula}. {which}"
+    sentences = [sentence(path, step) for step in range(path.last + 1)]
+    return {"verdict": verdict, "table": path_table(path, None), "sentences": sentences}
 
 
 def _diagnostics(analysis: Snapshot) -> dict[str, object]:
@@ -195,13 +177,10 @@ def _flagged(fit: LeastSquares) -> Table:
     flags = {name: MEASURES[name].flags(values[name], fit.n, fit.p) for name in names}
     flagged = np.flatnonzero(flags["leverage"] | flags["studentized"] | flags["cooks_d"])
     shown = flagged[np.argsort(-np.nan_to_num(values["cooks_d"][flagged], nan=np.inf))][:MOST_FLAGGED]
-    rows: list[Cells] = [
-        [
-            fit.design.labels[row],
-            *(Cell(formats.fixed(values[name][row], 3), "warn" if flags[name][row] else "") for name in names),
-        ]
-        for row in shown
-    ]
+    rows: list[Cells] = []
+    for row in shown:
+        cells = [Cell(formats.fixed(values[name][row], 3), "warn" if flags[name][row] else "") for name in names]
+        rows.append([fit.design.labels[row], *cells])
     heading = f"{count(len(flagged), 'case')} in the fit flagged by leverage, residual or Cook's D"
     if len(flagged) > MOST_FLAGGED:
         heading += f"; the {MOST_FLAGGED} with the largest D are shown"

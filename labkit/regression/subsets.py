@@ -28,10 +28,10 @@ class Subsets:
     def ranked(cls, design: Design, fitted: Fitted) -> "Subsets":
         """In order of p, and then of SSRes. A model with neither terms nor an intercept is no model."""
         order = np.lexsort((fitted.ss_resid, fitted.p))
-        return cls(design, fitted.take(order if design.formula.intercept else order[fitted.models[order].any(axis=1)]))
+        return cls(design, fitted[order if design.formula.intercept else order[fitted.models[order].any(axis=1)]])
 
     def take(self, rows: Ints | Bools) -> "Subsets":
-        return Subsets(self.design, self.fitted.take(rows))
+        return Subsets(self.design, self.fitted[rows])
 
     @property
     def rank(self) -> Ints:

@@ -41,11 +41,9 @@ def sentence(path: Selection, step: int) -> str:
     rule, decision = path.rule, path.decision(step)
     move, advised = decision.chosen, decision.advised
     if move is not advised:
-        did = (
-            f"{move.term} {_verb(move)} and stays {'in' if move.action == 'add' else 'out'}"
-            if move
-            else "it stops here"
-        )
+        did = "it stops here"
+        if move:
+            did = f"{move.term} {_verb(move)} and stays {'in' if move.action == 'add' else 'out'}"
         would = f"{'added' if advised.action == 'add' else 'removed'} {advised.term}" if advised else "stopped"
         return f"You overruled the method: {did}, where it would have {would}."
     if move is None:

@@ -25,9 +25,9 @@ def vif_notes(df: list[int]) -> list[str]:
     return said
 
 
-def left_out(design: Design) -> list[str]:
+def left_out(design: Design, noun: str = "case") -> list[str]:
     by_cause = design.left_out.items()
-    return [f"{count(len(labels), 'case')} left out ({cause}): {listing(labels)}." for cause, labels in by_cause]
+    return [f"{count(len(labels), noun)} left out ({cause}): {listing(labels)}." for cause, labels in by_cause]
 
 
 def notes(fit: LeastSquares) -> list[str]:

@@ -34,7 +34,7 @@ class Finding(NamedTuple):
     @property
     def caution(self) -> str:
         evidence = "" if np.isnan(self.test.p_value) else f" ({formats.p_equals(self.test.p_value)})"
-        return f"{self.name[0].upper()}{self.name[1:]}: {self.meaning}{evidence}. {self.remedy}"
+        return f"{formats.capital(self.name)}: {self.meaning}{evidence}. {self.remedy}"
 
 
 def findings(fit: LeastSquares) -> list[Finding]:
@@ -76,13 +76,11 @@ def _curvature(checks: Checks) -> list[Finding]:
     tests = {name: checks.bend(x, [2]) for name, x in numeric_terms(checks.fit).items()}
     tests = {name: test for name, test in tests.items() if not np.isnan(test.size)}
     overall = checks.bend(checks.fit.fitted, [2, 3]) if checks.fit.ss_model > 1e-20 * checks.fit.ss_resid else Test()
-    return [
-        finding("curvature", overall, 1, "Transform the response or a predictor, or add a square or an interaction."),
-        *(
-            finding(f"curvature in {name}", test, len(tests), f"Transform {name}, or add its square.")
-            for name, test in tests.items()
-        ),
-    ]
+    remedy = "Transform the response or a predictor, or add a square or an interaction."
+    found = [finding("curvature", overall, 1, remedy)]
+    for name, test in tests.items():
+        found.append(finding(f"curvature in {name}", test, len(tests), f"Transform {name}, or add its square."))
+    return found
 
 
 def _spread(checks: Checks) -> Finding:

@@ -84,18 +84,13 @@ def correlations_scene(analysis: Snapshot) -> Scene:
     names = [*(design.columns[each].name for each in shown), design.formula.response.name]
     matrix = correlations(design.factored.triangle[:, [*shown, -1]])
     active = [name in in_model for name in names[:-1]] + [True]
-    rows: list[Cells] = [
-        [
-            Cell(name, "" if active[row] else "muted"),
-            *(
-                Cell(formats.fixed(r), shade=r if r == r else 0)
-                if active[row] and active[column]
-                else Cell(formats.fixed(r), "muted")
-                for column, r in enumerate(matrix[row, :row].tolist())
-            ),
-        ]
-        for row, name in enumerate(names)
-    ]
+    rows: list[Cells] = []
+    for row, name in enumerate(names):
+        cells = [Cell(name, "" if active[row] else "muted")]
+        for column, r in enumerate(matrix[row, :row].tolist()):
+            is_shaded = active[row] and active[column] and not math.isnan(r)
+            cells.append(Cell(formats.fixed(r), shade=r) if is_shaded else Cell(formats.fixed(r), "muted"))
+        rows.append(cells)
     kind = "Correlations" if design.formula.intercept else "Uncentred correlations"
     heading = kind + (f" of {len(shown)} of the {len(slopes)} columns" if len(shown) < len(slopes) else "")
     table = Table("correlations", heading, columns("<2" + " >1" * len(shown)), [["", *names[:-1]]], rows[1:])
@@ -113,14 +108,9 @@ def _short(fit: LeastSquares) -> str:
 def _news(fit: LeastSquares, before: LeastSquares | None, now: dict[str, Estimate], old: dict[str, Estimate]) -> Note:
     if before is None:
         return Note("news", f"{fit.formula}, on {fit.n:,} cases.", "lead")
-    moves = [
-        f"{verb} {formats.listing(names, 3)}"
-        for verb, names in (
-            ("adds", [term for term in fit.terms if term not in before.terms]),
-            ("leaves out", [term for term in before.terms if term not in fit.terms]),
-        )
-        if names
-    ]
+    added = [term for term in fit.terms if term not in before.terms]
+    removed = [term for term in before.terms if term not in fit.terms]
+    moves = [f"{verb} {formats.listing(each, 3)}" for verb, each in (("adds", added), ("leaves out", removed)) if each]
     text = f"Compared with {_short(before)}, this model {' and '.join(moves)}."
     shared = [name for name in now if name in old and name != "Intercept"]
     if flips := [name for name in shared if flipped(now[name], old[name])]:
@@ -128,12 +118,8 @@ def _news(fit: LeastSquares, before: LeastSquares | None, now: dict[str, Estimat
             f"{name} goes from {formats.number(old[name].value)} to {formats.number(now[name].value)}" for name in flips
         )
         return Note("news", f"{text} Sign flip: {formats.listing(changes, 3)}.", "warn")
-    if ratios := {
-        name: now[name].std_error / old[name].std_error
-        for name in shared
-        if old[name].std_error * now[name].std_error > 0
-    }:
-        name = max(ratios, key=lambda each: abs(math.log(ratios[each])))
+    if estimated := [name for name in shared if old[name].std_error * now[name].std_error > 0]:
+        name = max(estimated, key=lambda each: abs(math.log(now[each].std_error / old[each].std_error)))
         text += (
             f" The standard error of {name} goes from {formats.number(old[name].std_error, 3)} to "
             f"{formats.number(now[name].std_error, 3)}, and its VIF from {formats.fixed(old[name].vif)} to "

@@ -105,15 +105,11 @@ class ProfilerScreen(AnalysisScreen):
         names = tuple(self.predictors)
         name = chosen(self.typed, names) if names else None
         levels, now = (self.predictors[name].levels, self.point[name]) if name else ((), 0.0)
-        row: list[Control] = [
-            Menu("typed", "Set", name, names),
-            Number("value", "to", 0.0 if levels else now, shown=not levels, enabled=bool(name), style="long"),
-            Menu(
-                "value", "to", now if levels else None, {level_name(each): each for each in levels}, shown=bool(levels)
-            ),
-            Menu("interval", "95% band for", self.interval, INTERVALS),
-        ]
-        return [row]
+        options = {level_name(each): each for each in levels}
+        number = Number("value", "to", 0.0 if levels else now, shown=not levels, enabled=bool(name), style="long")
+        menu = Menu("value", "to", now if levels else None, options, shown=bool(levels))
+        interval = Menu("interval", "95% band for", self.interval, INTERVALS)
+        return [[Menu("typed", "Set", name, names), number, menu, interval]]
 
     def on_at(self, given: Mapping[str, Any]) -> Self:
         if not isinstance(given, Mapping):
@@ -191,11 +187,8 @@ class ProfilerScreen(AnalysisScreen):
         hint += ". If that makes another panel's line steeper or flatter, the two interact."
         hint += " Dashes are an extrapolation."
         caveat = "Choose a predictor under Set to see more." if len(names) > MOST_PANELS else ""
-        rows = [
-            Row(4.4, [_verdict(self.analysis, profile, self.interval)]),
-            *(Row(26.6 / len(lines), each) for each in lines),
-        ]
-        return Scene(rows, hint, caveat=caveat)
+        rows = [Row(26.6 / len(lines), each) for each in lines]
+        return Scene([Row(4.4, [_verdict(self.analysis, profile, self.interval)]), *rows], hint, caveat=caveat)
 
     def _chart(self, each: Predictor, sweep: list[Value], profile: "Profile", own: slice, y: Axis) -> Chart:
         now, label, items = self.point[each.name], with_units(self.analysis, each.name), self._items()
@@ -215,10 +208,8 @@ class ProfilerScreen(AnalysisScreen):
             f"{label}, log scale" if each.is_logged else label, grid, ticks=4
         )
         marks = [band(grid, low, high, "group0"), level(x, height, "faint"), upright(here, y, "faint")]
-        marks += [
-            Line(grid, middle, "group0", True, 1.2),
-            Line(grid, np.where(profile.is_outside[own], np.nan, middle), "group0", width=2.5),
-        ]
+        inside = np.where(profile.is_outside[own], np.nan, middle)
+        marks += [Line(grid, middle, "group0", True, 1.2), Line(grid, inside, "group0", width=2.5)]
         marks.append(Points([here], [height], np.array([items.index((each.name, ""))]), 1, Status.FLAGGED, 1.4))
         return Chart(key, title, x, y, marks, drag="drag", along=each.name, small=True)
 

@@ -138,14 +138,10 @@ def lasso_scene(analysis: Snapshot, trace: Shrinkage, penalty: float) -> Scene:
     chart = Chart("trace", "The lasso", x, y, _trace(x, y, grid, slopes[:-1], at, slopes[-1], names), width=1.3)
     steps = Chart("steps", METHOD_NAMES[path.rule.method], steps.x, replace(y, label=""), steps.marks[1:])
     chosen = dict(zip(path.fit.names, path.fit.estimates, strict=True))
-    rows: list[Cells] = [
-        [
-            Cell.naming(place, name),
-            formats.number(estimate) if estimate else Cell("0", "muted"),
-            formats.number(chosen[name]) if name in chosen else Cell("out", "muted"),
-        ]
-        for place, (name, estimate) in enumerate(zip(names, estimates[-1, 1:], strict=True))
-    ]
+    rows: list[Cells] = []
+    for place, (name, estimate) in enumerate(zip(names, estimates[-1, 1:], strict=True)):
+        by_search = formats.number(chosen[name]) if name in chosen else Cell("out", "muted")
+        rows.append([Cell.naming(place, name), formats.number(estimate) if estimate else Cell("0", "muted"), by_search])
     heading = f"At {penalty:g}, R² = {formats.fixed(trace.r2(estimates[-1]), 4)}"
     table = Table("slopes", heading, columns("<1.4 >1 >1"), [["Coefficient", "Lasso", "Search"]], rows, width=1.35)
     text = (

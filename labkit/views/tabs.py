@@ -46,10 +46,8 @@ class TabsScreen(AnalysisScreen):
 
     def controls(self) -> list[list[Control]]:
         first, *others = self.open.controls()
-        return [
-            [Menu("page", "Page", self.open.page, self.open.pages(), shown=len(self.open.pages()) > 1), *first],
-            *others,
-        ]
+        pages = self.open.pages()
+        return [[Menu("page", "Page", self.open.page, pages, shown=len(pages) > 1), *first], *others]
 
     def acted_on(self, name: str, value: Any) -> Self:
         if name == "tab":

@@ -96,9 +96,9 @@ def with_and_without(analysis: Snapshot, with_intervals: bool = True) -> Table:
     left = Cell(f"All {everyone.n:,} cases: {_quality(everyone, with_se)}", "strong", span=len(heads))
     right = Cell("Drop a case to compare", span=len(heads) + len(shift_head) + 1)
     if dropping:
-        who = without_whom(analysis)
+        who = formats.capital(without_whom(analysis))
         kept = f" ({fit.n:,} kept)" if len(analysis.state.exclusions) > MOST_NAMED else ""
-        right = Cell(f"W{who[1:]}{kept}: {_quality(fit, with_se)}", "accent", span=right.span)
+        right = Cell(f"{who}{kept}: {_quality(fit, with_se)}", "accent", span=right.span)
     interval_head = Cell("95% interval", name="The upright mark is 0. A thin grey line is the interval with all cases.")
     head: list[Cells] = [["", left, right], ["Coefficient", *heads, *heads, *shift_head, interval_head]]
     if not with_intervals:

@@ -9,9 +9,10 @@ from labkit.formats import fixed
 from labkit.scene.axes import Axis
 from labkit.scene.marks import Bars, Labels, Line, Mark, upright
 from labkit.scene.panels import Chart, Key
-from labkit.simulation.sampling import Estimator
+from labkit.simulation.sampling import REPLICATES, Estimator
 
 BINS = 60
+BARS_AND_CURVES = f"Bars are {REPLICATES:,} simulated samples, and curves are theory."
 
 
 def histogram(x: Axis, values: Floats, tone: str, bins: int = BINS) -> Bars:

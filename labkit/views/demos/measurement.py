@@ -7,8 +7,8 @@ from labkit.scene.axes import Axis
 from labkit.scene.marks import Line, Mark, Points, level, straight
 from labkit.scene.panels import Cells, Chart, Key, Note, Row, Scene, Table, columns
 from labkit.simulation.measurement import blur, narrow, narrowed_correlation, weigh
-from labkit.simulation.sampling import REPLICATES, slopes
-from labkit.views.demos.distributions import both, distributions_chart
+from labkit.simulation.sampling import slopes
+from labkit.views.demos.distributions import BARS_AND_CURVES, both, distributions_chart
 
 
 def weights_scene(growth: float, power: float, seed: int) -> Scene:
@@ -27,22 +27,13 @@ def weights_scene(growth: float, power: float, seed: int) -> Scene:
     ]
     estimators = {name: each.slope for name, each in fits.items()}
     shape = distributions_chart("The slope, over many samples", Axis.covering("Slope", [0.55, 1.45]), estimators)
-    rows: list[Cells] = [
-        [
-            name.capitalize(),
-            fixed(each.slope.draws.mean(), 3),
-            *both(each.slope.variance**0.5, each.slope.draws.std()),
-            fixed(each.reported_error, 3),
-            f"{each.coverage:.0%}",
-        ]
-        for name, each in fits.items()
-    ]
+    rows: list[Cells] = []
+    for name, each in fits.items():
+        average, errors = fixed(each.slope.draws.mean(), 3), both(each.slope.variance**0.5, each.slope.draws.std())
+        rows.append([name.capitalize(), average, *errors, fixed(each.reported_error, 3), f"{each.coverage:.0%}"])
     head = [["The slope's", "average", "true SE: theory", "simulated", "SE as reported", "95% intervals that cover"]]
     table = Table("summary", "", columns("<1.4 >0.9 >1.5 >1 >1.5 >2.3"), head, rows, folds="122233")
-    hint = (
-        f"A weight should be 1 over the error's variance. Bars are {REPLICATES:,} simulated samples, "
-        "and curves are theory."
-    )
+    hint = f"A weight should be 1 over the error's variance. {BARS_AND_CURVES}"
     return Scene([Row(24, [Chart("sample", "One sample", x, y, marks, legend), shape]), Row(7, [table])], hint)
 
 

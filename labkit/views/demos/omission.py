@@ -11,10 +11,8 @@ from labkit.scene.axes import Axis
 from labkit.scene.marks import Labels, Line, Mark, Points, straight, upright
 from labkit.scene.panels import Cell, Cells, Chart, Key, Note, Row, Scene, Table, columns
 from labkit.simulation.omission import Omission, Pair, Study, confound, omit
-from labkit.simulation.sampling import REPLICATES, Estimator
-from labkit.views.demos.distributions import both, distributions_chart
-
-_HINT = f"Bars are {REPLICATES:,} simulated samples, and curves are theory."
+from labkit.simulation.sampling import Estimator
+from labkit.views.demos.distributions import BARS_AND_CURVES, both, distributions_chart
 
 
 def _omission_scene(page: str, coefficient: float, correlation: float, n: int, seed: int) -> Scene:
@@ -31,7 +29,7 @@ def _omission_scene(page: str, coefficient: float, correlation: float, n: int, s
         curve = 1 + n * (1 - correlation**2) * grid**2 / (n - 2)
         loss = _against_coefficient("Average MSRes", grid, 1, curve, coefficient, Axis.covering("", [0.9, 2.2]))
     shape = distributions_chart("Sampling distributions", x, {"full: x1 + x2": pair[0], "subset: x1": pair[1]})
-    hint = f"The truth is y = x1 + β2 x2 + error, with σ = 1. {_HINT}"
+    hint = f"The truth is y = x1 + β2 x2 + error, with σ = 1. {BARS_AND_CURVES}"
     return Scene([Row(18.5, [shape, loss]), Row(12.5, [_consequences(result)])], hint)
 
 
@@ -98,7 +96,7 @@ def confounding_scene(effect: float, link: float, n: int, seed: int) -> Scene:
         f"Where x is assigned at random, it averages {fixed(randomised.slope.draws.mean())} (theory: {fixed(effect)})."
     )
     top = [_study("observed", "One observational study", observed), _study("randomised", "One experiment", randomised)]
-    hint = f"A hidden variable raises y, and is in neither model. {_HINT}"
+    hint = f"A hidden variable raises y, and is in neither model. {BARS_AND_CURVES}"
     return Scene([Row(16.5, top), Row(14.5, [shape, Note("verdict", text, "lead")])], hint)
 
 
@@ -106,9 +104,7 @@ def _study(key: str, title: str, study: Study) -> Chart:
     x = Axis.covering("x", [-3, 3], study.x)
     y = Axis.covering("y", [-5, 5], study.y, ticks=5)
     slope = study.slope.draws[0]
-    marks: list[Mark] = [
-        straight(x, study.y.mean() - slope * study.x.mean(), slope),
-        Points(study.x, study.y, group=np.where(study.hidden > 0, 2, 3), size=0.75),
-    ]
+    dots = Points(study.x, study.y, group=np.where(study.hidden > 0, 2, 3), size=0.75)
     legend = [Key("hidden variable high", "point", "group2"), Key("low", "point", "group3")]
-    return Chart(key, f"{title}: slope {fixed(slope)}", x, y, marks, legend)
+    line = straight(x, study.y.mean() - slope * study.x.mean(), slope)
+    return Chart(key, f"{title}: slope {fixed(slope)}", x, y, [line, dots], legend)

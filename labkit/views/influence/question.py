@@ -43,11 +43,8 @@ def _explain_move(analysis: Snapshot, row: int, slope: str) -> tuple[str, str]:
         why = f"Given the other terms, {label} has no say in this coefficient."
     elif truth == STILL:
         typical = float(np.sqrt(np.mean(places**2)))
-        lack = (
-            "lies close to the fit"
-            if abs(residual) * typical < abs(places[row]) * before.sigma
-            else f"has an ordinary {slope}"
-        )
+        is_close = abs(residual) * typical < abs(places[row]) * before.sigma
+        lack = "lies close to the fit" if is_close else f"has an ordinary {slope}"
         why = f"To pull a slope, a case needs both a large residual and an unusual {slope}. "
         why += f"Given the other terms, {label} {lack}."
     else:

@@ -17,14 +17,10 @@ MOST_LISTED = 200
 
 def reasons_scene(analysis: Snapshot) -> Scene:
     labels, exclusions = analysis.design.labels, analysis.state.exclusions_by_row
-    rows: list[Cells] = [
-        [
-            labels[each.row],
-            each.reason or Cell("no reason yet", "warn"),
-            Cell("Restore", action=("toggle", each.row), name=f"Restore {labels[each.row]}"),
-        ]
-        for each in exclusions[:MOST_LISTED]
-    ]
+    rows: list[Cells] = []
+    for each in exclusions[:MOST_LISTED]:
+        restore = Cell("Restore", action=("toggle", each.row), name=f"Restore {labels[each.row]}")
+        rows.append([labels[each.row], each.reason or Cell("no reason yet", "warn"), restore])
     if len(exclusions) > MOST_LISTED:
         rows.append([Cell(f"… and {len(exclusions) - MOST_LISTED:,} more", "muted", span=3)])
     rows = rows or [[Cell("Click a point on another page to drop it.", "muted", span=3)]]

@@ -44,15 +44,11 @@ def verdicts(analysis: Snapshot) -> dict[str, Finding]:
 
 
 def checks_table(analysis: Snapshot) -> Table:
-    rows: list[Cells] = [
-        [
-            each.name[0].upper() + each.name[1:],
-            Cell(each.verdict, _TONES.get(each.verdict, "muted")),
-            "" if np.isnan(each.test.p_value) else formats.p_value(each.test.p_value),
-            f"{each.meaning[0].upper()}{each.meaning[1:]}. {each.remedy}" if each.meaning else "",
-        ]
-        for each in analysis.study.remembered(findings, analysis.fit)
-    ]
+    rows: list[Cells] = []
+    for each in analysis.study.remembered(findings, analysis.fit):
+        p_value = "" if np.isnan(each.test.p_value) else formats.p_value(each.test.p_value)
+        words = f"{formats.capital(each.meaning)}. {each.remedy}" if each.meaning else ""
+        rows.append([formats.capital(each.name), Cell(each.verdict, _TONES.get(each.verdict, "muted")), p_value, words])
     head = [["Check", "Verdict", "p", "Its size, and what to try"]]
     return Table("checks", "", columns("<2.3 <1.3 >0.8 <7"), head, rows, wrap=True, folds="1112")
 

@@ -82,19 +82,16 @@ def with_and_without_scene(analysis: Snapshot) -> Scene:
     endings: list[Panel] = [_ending(everyone, "everyone")]
     if dropped:
         who = without_whom(analysis)
-        panels.append(_moves_table(path, "remaining", f"W{who[1:]}", part))
+        panels.append(_moves_table(path, "remaining", formats.capital(who), part))
         endings.append(_ending(path, "remaining"))
         verdict = _verdict(path, everyone, part, who)
     else:
         panels.append(Note("waiting", "The path without the dropped cases will appear here.", "muted"))
         endings.append(Note("end-waiting"))
         verdict = "Drop a case, here or in a linked view, to see whether the path depends on it."
-    rows = [
-        Row(4 if len(chips) > 14 else 2.4, [Strip("cases", "Drop or restore" if chips else "", chips, wrap=True)]),
-        Row(3, [Note("verdict", verdict, "lead")]),
-    ]
+    cases = Row(4 if len(chips) > 14 else 2.4, [Strip("cases", "Drop or restore" if chips else "", chips, wrap=True)])
     hint = "The highlighted step is where the two paths part." if part is not None else ""
-    return Scene([*rows, Row(15.6, panels), Row(10, endings)], hint)
+    return Scene([cases, Row(3, [Note("verdict", verdict, "lead")]), Row(15.6, panels), Row(10, endings)], hint)
 
 
 def _verdict(path: Selection, everyone: Selection, part: int | None, who: str) -> str:

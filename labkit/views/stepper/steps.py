@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 
@@ -29,8 +30,7 @@ def step_scene(analysis: Snapshot, why: str = "", step: int | None = None) -> Sc
     if everyone := all_data_path(analysis):
         # In a row of its own, this would move the point that was just clicked.
         other = _other_trail(everyone, parting(path, everyone), step if step < path.last else None)
-        own = _trail(analysis, step, False)
-        rows[0].panels = [_latest(own, 0.6), _latest(other, 0.4)]
+        rows[0].panels = [_latest(_trail(analysis, step, False), 0.6), _latest(other, 0.4)]
     hint = "Press Next" if step < path.last else "The search has ended. Press Back"
     hint += ", or overrule with a term's own button." if can_overrule else "."
     if can_overrule:
@@ -100,12 +100,8 @@ def path_scene(analysis: Snapshot) -> Scene:
 
 def parting(path: Selection, other: Selection) -> int | None:
     """The first step at which two paths differ."""
-    if path.models == other.models:
-        return None
-    return next(
-        (step for step, pair in enumerate(zip(path.models, other.models, strict=False)) if pair[0] != pair[1]),
-        min(path.last, other.last) + 1,
-    )
+    pairs = zip_longest(path.models, other.models)
+    return next((step for step, (one, another) in enumerate(pairs) if one != another), None)
 
 
 def all_data_path(analysis: Snapshot) -> Selection | None:
