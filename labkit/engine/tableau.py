@@ -109,6 +109,7 @@ class Tableau:
             self._leverage += np.where(leaving, -1, 1) * vector * step
 
     def weigh(self) -> Moves:
+        """Adding one x lowers SSRes by (v·e)² / (v·v), where v is x's residual on the model and e is y's."""
         floor = self._rounding() if self._may_alias else 0.0
         vectors = self._vectors if self._widest == 1 else self._apart_within_terms(floor)
         size, y, residual = np.vecdot(vectors, vectors), self._original[:, -1], vectors[:, -1]

@@ -19,15 +19,18 @@ def vif(fit: LeastSquares) -> Floats:
     """Each term's variance inflation factor: VIF = 1 / (1 − R²), where R² is from regressing it on the other terms.
 
     That regression's total sum of squares is the column's own, and its SSRes is 1 over the column's entry on the
-    diagonal of (X′X)⁻¹. So no regression has to be run.
+    diagonal of (X′X)⁻¹. So VIFⱼ = Σ(xⱼ − x̄ⱼ)² × [(X′X)⁻¹]ⱼⱼ, and no regression has to be run.
+
+    The fit holds X′X as T′T, where T is a small triangular matrix. Below T's first row, which is the intercept's, the
+    squares in its column j add up to Σ(xⱼ − x̄ⱼ)². The squares in row j of T⁻¹ add up to [(X′X)⁻¹]ⱼⱼ.
     """
-    # The fit writes X as QR. Below the intercept's row, the squares in a column of R add up to that x's Σ(x − x̄)².
-    columns = fit.solution.triangle[1:] if fit.formula.intercept else fit.solution.triangle
-    rows = fit.solution.inverse  # R⁻¹. The squares in a row add up to an entry on the diagonal of (X′X)⁻¹
-    ss_total, ss_resid = (columns**2).sum(axis=0), 1 / (rows**2).sum(axis=1)
+    t = fit.solution.triangle[1:, :] if fit.formula.intercept else fit.solution.triangle
+    t_inverse = fit.solution.inverse
+    ss_total, ss_resid = (t**2).sum(axis=0), 1 / (t_inverse**2).sum(axis=1)
     of_column = ss_total / ss_resid  # that is 1 / (1 − R²), since 1 − R² = SSRes / SSTotal
-    of_term = [of_column[own[0]] if len(own) == 1 else _generalised(columns[:, own], rows[own]) for own in fit.groups]
-    return np.maximum(of_term, 1.0)
+    # `own` lists a term's columns. A numeric x has just one, and a factor may have several.
+    of_term = [of_column[own[0]] if len(own) == 1 else _generalised(t[:, own], t_inverse[own]) for own in fit.groups]
+    return np.maximum(of_term, 1.0)  # only rounding could put it below 1
 
 
 def _generalised(columns: Floats, rows: Floats) -> float:

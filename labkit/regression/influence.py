@@ -53,7 +53,10 @@ class Influence:
 
     @property
     def cooks_d(self) -> Floats:
-        """Cook's D = r² / p × h / (1 − h): how far all the fitted values move when the case is left out."""
+        """Cook's D = r² / p × h / (1 − h): how far all the fitted values move when the case is left out.
+
+        r is `standardized`, above, which Montgomery calls the studentized residual.
+        """
         p = self._fit.p or np.nan  # a model with no coefficient has no D
         return self.standardized**2 / p * self.leverage / self._one_less_h
 

@@ -126,7 +126,7 @@ def final_models(design: Design, rule: Rule, batch: Batch) -> Bools:
     """A row per sample, marking the terms that its search ends with."""
     models = np.zeros((len(batch.n), batch.space.terms), bool)
     for each in search(design, rule, batch) if len(batch.n) else ():
-        models[each.samples] = each.moves.is_in[:, :-1]
+        models[each.searching] = each.moves.is_in[:, :-1]
     return models
 
 

@@ -4,7 +4,11 @@ Forward selection starts with no terms, and may only add. Backward elimination s
 Stepwise selection starts with none, and may do either.
 
 Every array here has a row for each sample, so that the bootstrap can run a thousand searches at once. For one ordinary
-search there is one row. Its columns are the moves: one for each term, and last of all STAY.
+search there is one row. Its columns are the moves: one for each term, and last of all STAY, the move that changes
+nothing. STAY is −1, so `a[:, STAY]` is the last column. As in the textbook, p alone counts a model's coefficients.
+
+The engine's `Tableau` holds the present model. Its `weigh` gives the same SSRes and p as refitting the model with each
+term added or removed, and you need not read how.
 """
 
 from collections.abc import Iterator, Mapping
@@ -35,31 +39,32 @@ def search(
 ) -> Iterator["Round"]:
     """Yield each round, until every sample has stopped. By default there is one sample, the data.
 
-    `overrules` maps a round's number to a term that moves then and is held there, or to STAY.
+    A model is an array with True for each term that is in. Forward selection starts with none True, which leaves just
+    the intercept. `overrules` is for a user who steps in: it maps a round's number to a term that moves then and is
+    held there, or to STAY.
     """
     batch = batch or Batch.of(design.space, rule.by_press)
-    forced = design.formula.with_contained(rule.keep)
-    first_model = np.ones_like(forced) if rule.method == "backward" else forced  # usually, no term is forced
-    model = Tableau(batch, first_model)
+    forced = design.formula.with_contained(rule.keep)  # none, unless the user gave keep=
+    model = Tableau(batch, np.ones_like(forced) if rule.method == "backward" else forced)
     sample = _sample(design, rule, batch, model)
     held = {Barrier.FORCED: np.append(forced, False)} if rule.keep else {}
-    samples, step = np.arange(len(batch.n)), 0
+    searching, step = np.arange(len(batch.n)), 0
     while True:
         moves = model.weigh()  # 1. Weigh every move: find SSRes with each term added or removed.
         barriers = _barriers(design, rule, sample, moves) | held  # 2. Rule some out.
         allowed = ~reduce(np.logical_or, barriers.values())
-        best = _best_move(rule, sample, moves, allowed)  # 3. Take the best of the rest,
-        ending = _ending(rule, model, moves, best, step)  # 4. unless it is time to stop.
-        advised = np.where(ending, STAY, best)
-        this = Round(samples, sample, moves, barriers, allowed, advised, advised, ending)
+        best = _best_move(rule, sample, moves, allowed)  # 3. Find the best of the rest: STAY, if none is good enough.
+        ending = _ending(rule, model, moves, best, step)  # 4. Make that move, unless it is time to stop.
+        move = np.where(ending == Ending.NOT_YET.value, best, STAY)
+        this = Round(searching, sample, moves, barriers, allowed, advised=move, chosen=move, ending=ending)
         if overrules and step in overrules:
             this, held = _overruled(this, overrules[step], held)
         yield this
         going = this.chosen != STAY
         if not (still_going := np.count_nonzero(going)):
             return
-        if still_going < len(going):
-            model, samples = model.only(going), samples[going]
+        if still_going < len(going):  # only in resampling, where some samples stop before others
+            model, searching = model.only(going), searching[going]
             sample = sample._replace(n=sample.n[going], ss_total=sample.ss_total[going], ms_full=sample.ms_full[going])
         model.move(this.chosen[going])
         step += 1
@@ -102,19 +107,28 @@ def _best_move(rule: "Rule", sample: Sample, moves: Moves, allowed: Bools) -> In
 
 
 def _best_by_test(rule: "Rule", sample: Sample, moves: Moves, allowed: Bools) -> Ints:
-    """Remove the weakest term if it is weak enough. Otherwise add the strongest candidate if it is strong enough."""
-    f, df_error = partial_f(moves, sample.n)
-    # Among terms of one df, the larger F has the smaller p, and F is quicker to find.
-    strength = f if rule.criterion == "f" or moves.df.max() <= 1 else -f_log_p_value(f, moves.df, df_error)
-    weakest, strongest = _least(strength, allowed & moves.is_in), _least(-strength, allowed & ~moves.is_in)
-    those_two = np.arange(len(f)), np.array([weakest, strongest])  # an index that picks them out in each sample
-    if rule.criterion == "f":
-        f_weakest, f_strongest = f[those_two]
-        leaves, enters = f_weakest < rule.remove, f_strongest > rule.enter
-    else:
-        p_weakest, p_strongest = f_p_value(f[those_two], moves.df[those_two], df_error[those_two])
-        leaves, enters = p_weakest > rule.remove, p_strongest < rule.enter
-    return np.where(leaves, weakest, np.where(enters, strongest, STAY))
+    """Add the strongest candidate if it is strong enough. But first, remove the weakest term if it is weak enough.
+
+    If neither passes its test, the best move is STAY. That is the textbook's rule for stopping.
+    """
+    (f, df_error), by_f = partial_f(moves, sample.n), rule.criterion == "f"
+    # Among terms of one df, the larger F has the smaller p-value, and F is quicker to find.
+    strength = f if by_f or moves.df.max() <= 1 else -f_log_p_value(f, moves.df, df_error)
+    best, each_sample = np.full(len(f), STAY), np.arange(len(f))
+
+    def f_or_p_value(move: Ints) -> Floats:
+        at = each_sample, move  # with one sample, f[at] is just f[0, move]
+        return f[at] if by_f else f_p_value(f[at], moves.df[at], df_error[at])
+
+    if rule.method != "backward":
+        strongest = _least(-strength, allowed & ~moves.is_in)
+        enters = f_or_p_value(strongest) > rule.enter if by_f else f_or_p_value(strongest) < rule.enter
+        best = np.where(enters, strongest, best)
+    if rule.method != "forward":
+        weakest = _least(strength, allowed & moves.is_in)
+        leaves = f_or_p_value(weakest) < rule.remove if by_f else f_or_p_value(weakest) > rule.remove
+        best = np.where(leaves, weakest, best)
+    return best
 
 
 def _least(scores: Floats, allowed: Bools) -> Ints:
@@ -126,6 +140,7 @@ def _least(scores: Floats, allowed: Bools) -> Ints:
 
 
 def _ending(rule: "Rule", model: Tableau, moves: Moves, best: Ints, step: int) -> Ints:
+    """Why each sample's search ends here, or NOT_YET. The usual reason is the first: no move is good enough."""
     ending = np.where(best == STAY, Ending.NO_GOOD_MOVE.value, Ending.NOT_YET.value)
     if rule.method == "stepwise" and rule.by_test:  # every other search only ever goes one way, or downhill
         ending[model.has_tried(best)] = Ending.RECURRED.value
@@ -232,7 +247,7 @@ class Ending(IntEnum):
 class Round(NamedTuple):
     """One decision, for the samples that are still searching."""
 
-    samples: Ints
+    searching: Ints  # which samples those are
     sample: Sample
     moves: Moves
     barriers: dict[Barrier, Bools]

@@ -84,8 +84,8 @@ def search_noise(slope: float, n: int, k: int, threshold: float, seed: int) -> S
     chosen, t, r2 = np.zeros((SEARCHES, k), bool), np.zeros((SEARCHES, k)), np.zeros(SEARCHES)
     for step, each in enumerate(search(design, rule, batch)):
         moves, f = each.moves, partial_f(each.moves, each.sample.n)[0][:, :STAY]
-        chosen[each.samples], t[each.samples] = moves.is_in[:, :STAY], np.sign(moves.slope[:, 1:-1]) * np.sqrt(f)
-        r2[each.samples] = 1 - moves.ss_resid[:, STAY] / each.sample.ss_total[:, 0]
+        chosen[each.searching], t[each.searching] = moves.is_in[:, :STAY], np.sign(moves.slope[:, 1:-1]) * np.sqrt(f)
+        r2[each.searching] = 1 - moves.ss_resid[:, STAY] / each.sample.ss_total[:, 0]
         if not step:
             covers = np.abs(t[:, 1:]) < t_multiplier(0.95, n - 2)
     is_noise = np.arange(k) >= (slope != 0)
