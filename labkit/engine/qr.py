@@ -2,6 +2,9 @@
 
 [X y] = QR, where Q has orthonormal columns. So the columns of the small triangle R have the same lengths and angles
 as those of [X y], and any model made of those columns can be fitted from R alone.
+
+scipy's LAPACK calls have less overhead than numpy's. But scipy brings its own BLAS, whose threads compete with numpy's,
+and that makes a large fit two or three times slower.
 """
 
 from collections.abc import Sequence
