@@ -24,12 +24,12 @@ def vif(fit: LeastSquares) -> Floats:
     The fit holds X′X as T′T, where T is a small triangular matrix. Below T's first row, which is the intercept's, the
     squares in its column j add up to Σ(xⱼ − x̄ⱼ)². The squares in row j of T⁻¹ add up to [(X′X)⁻¹]ⱼⱼ.
     """
-    t = fit.solution.triangle[1:, :] if fit.formula.intercept else fit.solution.triangle
+    t_below = fit.solution.triangle[1:, :] if fit.formula.intercept else fit.solution.triangle
     t_inverse = fit.solution.inverse
-    ss_total, ss_resid = (t**2).sum(axis=0), 1 / (t_inverse**2).sum(axis=1)
-    of_column = ss_total / ss_resid  # that is 1 / (1 − R²), since 1 − R² = SSRes / SSTotal
+    ss_total_x, ss_resid_x = (t_below**2).sum(axis=0), 1 / (t_inverse**2).sum(axis=1)
+    of_x = ss_total_x / ss_resid_x  # that is 1 / (1 − R²), since 1 − R² = SSRes / SSTotal
     # `own` lists a term's columns. A numeric x has just one, and a factor may have several.
-    of_term = [of_column[own[0]] if len(own) == 1 else _generalised(t[:, own], t_inverse[own]) for own in fit.groups]
+    of_term = [of_x[own[0]] if len(own) == 1 else _generalised(t_below[:, own], t_inverse[own]) for own in fit.groups]
     return np.maximum(of_term, 1.0)  # only rounding could put it below 1
 
 

@@ -44,7 +44,7 @@ def search(
     held there, or to STAY.
     """
     batch = batch or Batch.of(design.space, rule.by_press)
-    forced = design.formula.with_contained(rule.keep)  # none, unless the user gave keep=
+    forced = design.formula.with_contained(rule.keep)  # all False, unless the user gave keep=
     model = Tableau(batch, np.ones_like(forced) if rule.method == "backward" else forced)
     sample = _sample(design, rule, batch, model)
     held = {Barrier.FORCED: np.append(forced, False)} if rule.keep else {}
@@ -109,7 +109,9 @@ def _best_move(rule: "Rule", sample: Sample, moves: Moves, allowed: Bools) -> In
 def _best_by_test(rule: "Rule", sample: Sample, moves: Moves, allowed: Bools) -> Ints:
     """Add the strongest candidate if it is strong enough. But first, remove the weakest term if it is weak enough.
 
-    If neither passes its test, the best move is STAY. That is the textbook's rule for stopping.
+    If neither passes its test, the best move is STAY. That is the textbook's rule for stopping. A candidate passes if
+    its F is above F-to-enter, or its p-value is below α-to-enter. For leaving, each of those is the other way round.
+    Where there is no term to pick, `_least` gives STAY, whose F is 0/0 and passes no test.
     """
     (f, df_error), by_f = partial_f(moves, sample.n), rule.criterion == "f"
     # Among terms of one df, the larger F has the smaller p-value, and F is quicker to find.
@@ -121,7 +123,7 @@ def _best_by_test(rule: "Rule", sample: Sample, moves: Moves, allowed: Bools) ->
         return f[at] if by_f else f_p_value(f[at], moves.df[at], df_error[at])
 
     if rule.method != "backward":
-        strongest = _least(-strength, allowed & ~moves.is_in)
+        strongest = _least(-strength, allowed & ~moves.is_in)  # the greatest strength among the terms that are out
         enters = f_or_p_value(strongest) > rule.enter if by_f else f_or_p_value(strongest) < rule.enter
         best = np.where(enters, strongest, best)
     if rule.method != "forward":
